@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,11 @@ class ChannelSets:
 
     def total(self, per_row: Floats) -> Floats:
         return sum_by(self.of_row, per_row, len(self.members))
+
+    def least(self, per_channel: Floats) -> Floats:
+        """Per path, the smallest among its channels."""
+        members = self.members
+        return np.minimum.reduceat(per_channel[members.codes], members.firsts)[self.of_row]
 
     @cached_property
     def presence(self) -> Matrix:
@@ -83,18 +88,26 @@ def channel_sets(sequences: Sequences) -> ChannelSets:
     return ChannelSets(members, set_keys[order].astype(np.uint64), of_row)
 
 
+class Roles(NamedTuple):
+    """A role is a member of a set, and how often it occurs in a path of that set."""
+
+    of_touch: Ints
+    members: Ints
+    """Per role, its index in `members.codes`."""
+    repeats: Ints
+
+
 @memoised
-def member_of_touch(sequences: Sequences) -> tuple[Ints, Ints]:
-    """Per touch, its index in `members.codes`, and how often its channel occurs in its row."""
+def touch_roles(sequences: Sequences) -> Roles:
     sets = channel_sets(sequences)
-    width = sequences.channel_count
-    set_of_touch = sequences.per_touch(sets.of_row)
-    members = np.searchsorted(
-        sets.members.rows * width + sets.members.codes, set_of_touch * width + sequences.codes
-    )
+    width, places = sequences.channel_count, sets.members.positions
+    pairs = sequences.per_touch(sets.of_row * width) + sequences.codes
+    numbers, distinct = number_distinct(pairs)
+    members = np.searchsorted(sets.members.rows * width + sets.members.codes, distinct)
     # A row has no more members than touches, so each member can count at one of its touches.
-    slots = members + sequences.per_touch(sequences.firsts - sets.members.firsts[sets.of_row])
-    return members.astype(np.int32), np.bincount(slots).astype(np.int32)[slots]
+    slots = sequences.per_touch(sequences.firsts) + places[members][numbers]
+    of_touch, roles = number_distinct(np.bincount(slots)[slots] * len(members) + numbers)
+    return Roles(of_touch, members[roles % max(len(members), 1)], roles // max(len(members), 1))
 
 
 def _without_repeats(sequences: Sequences) -> Sequences:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from attribution_assets.channel_sets import ChannelSets, channel_sets, member_of_touch
+from attribution_assets.channel_sets import ChannelSets, channel_sets, touch_roles
 from attribution_assets.models.contract import ChannelWeights, SetWeights, TouchWeights, Weights
 from attribution_assets.paths import Converted, Floats, Matrix, Sequences, ratio
 
@@ -29,12 +29,17 @@ class Split:
 
     def touch_shares(self) -> Floats:
         """Per touch, its share of its journey."""
-        rows = self.journeys if self.sets is None else self.sets.members
-        shares: Floats = self.weights.data / rows.per_touch(self.totals)
         if self.sets is not None:
-            members, repeats = member_of_touch(self.journeys)
-            shares = shares.take(members) / repeats
-        return shares
+            return self.role_shares()[touch_roles(self.journeys).of_touch]
+        totals = self.journeys.per_touch(self.totals)
+        return np.asarray(np.divide(self.weights.data, totals, out=totals))
+
+    def role_shares(self) -> Floats:
+        """The same for each of the `touch_roles`, where the weights are by set."""
+        assert self.sets is not None
+        _, members, repeats = touch_roles(self.journeys)
+        shares: Floats = self.weights.data / self.sets.members.per_touch(self.totals)
+        return np.asarray(shares[members] / repeats)
 
     def baseline_shares(self) -> Floats:
         """Per journey."""

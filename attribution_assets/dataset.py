@@ -1,6 +1,7 @@
 """The input of every model, made once per run from the dbt marts or from a path table."""
 
 from collections.abc import Hashable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -20,6 +21,7 @@ from attribution_assets.paths import (
     Paths,
     Sequences,
     offsets_of,
+    ranges,
     sum_by,
 )
 
@@ -27,6 +29,7 @@ CORE_MARTS = ("channels", "touchpoints", "segments", "period", "paths", "convert
 _PATH_AMOUNTS = ("conversions", "value", "converting_journeys", "non_conversions")
 PATH_MART_COLUMNS = ("channel_ids", "segment_id", *_PATH_AMOUNTS)
 """All that is read of the mart `paths`. Its text would more than double its size."""
+_LISTS = ["channel_ids", "touchpoint_ids", "touch_times"]
 _HASH_BITS, _HASHED_ROWS = 58, 1 << 15
 
 
@@ -37,6 +40,10 @@ class Untouched(NamedTuple):
     value: Floats
     journeys: Floats
     segment_ids: Ints
+
+    @property
+    def totals(self) -> list[float]:
+        return [self.conversions.sum(), self.value.sum()]
 
 
 class Events(NamedTuple):
@@ -72,10 +79,12 @@ class Dataset:
         cls, marts: Mapping[str, pa.Table], views: ViewWeighting, segment_names: tuple[str, ...]
     ) -> Self:
         channels = marts["channels"].sort_by("channel_id")
-        rows, keys = _sorted_path_rows(marts["paths"], channels)
-        dataset = cls._from_path_rows(rows)
+        with ThreadPoolExecutor(1) as thread:
+            journeys = thread.submit(_sorted_journeys, marts["converted_journeys"])
+            rows, keys = _sorted_path_rows(marts["paths"], channels)
+            dataset = cls._from_path_rows(rows)
         if marts["converted_journeys"].num_rows:
-            dataset = dataset._with_events(marts, keys)
+            dataset = dataset._with_events(journeys.result(), marts["touchpoints"], keys)
         return replace(
             dataset,
             evidence=replace(dataset.evidence, views=views),
@@ -122,23 +131,17 @@ class Dataset:
             rows.segment_ids[kept],
         )
 
-    def _with_events(self, marts: Mapping[str, pa.Table], path_keys: Ints) -> Self:
+    def _with_events(self, table: pa.Table, touchpoints: pa.Table, path_keys: Ints) -> Self:
         """Put single journeys in the place of the converting paths."""
-        table = marts["converted_journeys"]
-        keys = _path_keys(table)
-        path_rows = np.searchsorted(path_keys, keys)
-        has_touch = keys >> _HASH_BITS > 0
-        count = int(has_touch.sum())
-        if (np.append(path_keys, np.uint64(0))[path_rows] != keys)[has_touch].any():
+        keys = table["path_key"].drop_null().to_numpy()
+        path_rows, count = np.searchsorted(path_keys, keys), len(keys)
+        if (np.append(path_keys, np.uint64(0))[path_rows] != keys).any():
             raise ValueError("The mart converted_journeys holds a path that the mart paths lacks.")
-        table = table.append_column("path_row", pa.array(path_rows, mask=~has_touch)).sort_by(
-            [(name, "ascending") for name in ("path_row", "journey_id", "conversion_id", "value")]
-        )
         offsets, codes = _flat(table["channel_ids"])
         has_touch = offsets[1:] > offsets[:-1]
         sequences = _sequences(offsets, codes, has_touch, len(self.evidence.channels))
 
-        touchpoints = marts["touchpoints"].sort_by("touchpoint_id")
+        touchpoints = touchpoints.sort_by("touchpoint_id")
         touchpoint_ids = _flat(table["touchpoint_ids"])[1]
         touched_at = _times(pc.list_flatten(table["touch_times"]), len(codes))
         converted_at = _times(table["converted_at"][:count], count).to_numpy(zero_copy_only=False)
@@ -165,17 +168,35 @@ class Dataset:
             self,
             evidence=replace(self.evidence, converted=converted),
             untouched=Untouched(conversions[count:], value[count:], ones, segment_ids),
-            path_of_converted=_column(table, "path_row", np.intp)[:count],
+            path_of_converted=path_rows,
             events=Events(facts, touchpoint_ids, touched_at, touchpoints),
         )
+
+
+def _sorted_journeys(table: pa.Table) -> pa.Table:
+    """In the order of their paths, and then those without a touch."""
+    keys = _path_keys(table)
+    table = table.append_column("path_key", pa.array(keys, mask=keys >> _HASH_BITS == 0))
+    order = table.select(["path_key", "journey_id", "conversion_id", "value"]).combine_chunks()
+    rows = pc.sort_indices(order, [(name, "ascending") for name in order.column_names]).to_numpy()
+    # Arrow would work out the place of each touch again for every list.
+    offsets = _flat(table["channel_ids"])[0]
+    lengths = np.diff(offsets)[rows]
+    touches, taken = ranges(offsets[rows], lengths), table.drop_columns(_LISTS).take(rows)
+    for name in _LISTS:
+        items = pc.list_flatten(table[name]).combine_chunks().take(touches)
+        taken = taken.append_column(name, pa.ListArray.from_arrays(offsets_of(lengths), items))
+    return taken
 
 
 def _sorted_path_rows(table: pa.Table, channels: pa.Table) -> tuple[PathRows, Ints]:
     """The paths in an order of their own, and the keys of those with touches."""
     keys = _path_keys(table)
     order = np.argsort(keys)
-    offsets, codes = _flat(table["channel_ids"].take(order))
-    conversions, value, converting, others = (_column(table, name)[order] for name in _PATH_AMOUNTS)
+    offsets, codes = _flat(table["channel_ids"].combine_chunks().take(order))
+    conversions, value, converting, others = (
+        _column(table, name).take(order) for name in _PATH_AMOUNTS
+    )
     rows = PathRows(
         tuple(channels["channel"].to_pylist()),
         _column(channels, "is_direct", np.bool_),
@@ -201,7 +222,7 @@ def _path_keys(table: pa.Table) -> Ints:
         rows = Sequences(offsets, codes, 0)
         salts = np.random.PCG64(0).random_raw(rows.lengths.max(initial=0) + 1)
         running = np.zeros(len(codes) + 1, np.uint64)
-        np.cumsum(salts[rows.positions] * (codes + 1).astype(np.uint64), out=running[1:])
+        np.cumsum(salts.take(rows.positions) * (codes + 1).astype(np.uint64), out=running[1:])
         hashes = np.diff(running[offsets])
         hashes += np.random.PCG64(1).random_raw(1) * _column(block, "segment_id", np.uint64)
         lengths = np.minimum(rows.lengths, 2 ** (64 - _HASH_BITS) - 1).astype(np.uint64)

@@ -54,11 +54,15 @@ class Evidence:
     """The dbt marts that the model names in `Model.marts`. They are never reweighted."""
     segment: Segment | None = None
     origin: "Evidence | None" = None
-    """In a resample or a training split, the evidence that it was drawn from."""
+    """In a sample, a resample or a training split, the evidence that it was drawn from."""
     draw: int | None = None
     """In a resample, its number: a seed for a model that resamples its own marts."""
     memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
     """For `memoised`. It lasts for the run, even in a resample, so keep only small results."""
+
+    @property
+    def whole(self) -> "Evidence":
+        return self.origin.whole if self.origin else self
 
     @cached_property
     def set_counts(self) -> SetCounts:
@@ -67,6 +71,7 @@ class Evidence:
             sets, sets.total(self.paths.converting_journeys), sets.total(self.paths.journeys)
         )
 
+    @cached_property
     def split(self) -> tuple["Evidence", Floats, Floats]:
         """Evidence to train on, then the held-out converting and other journeys of each path."""
         paths, random = self.paths, np.random.default_rng(0)
@@ -82,5 +87,4 @@ class Evidence:
             paths.converting_journeys - converting,
             paths.non_conversions - others,
         )
-        memo = self.memo.setdefault("training", {})
-        return replace(self, paths=training, origin=self, memo=memo), converting, others
+        return replace(self, paths=training, origin=self, memo={}), converting, others

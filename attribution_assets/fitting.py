@@ -29,6 +29,7 @@ __all__ = [
     "IntervalSettings",
     "dataset_tables",
     "fit_model",
+    "one_blas_thread",
     "run_model",
     "unmet_need",
 ]
@@ -46,7 +47,7 @@ class Fit(NamedTuple):
 
 
 @contextmanager
-def _one_blas_thread() -> Iterator[None]:
+def one_blas_thread() -> Iterator[None]:
     """The matrices are small: more threads only wait, above all on a busy machine."""
     with _thread_pools().limit(limits=1, user_api="blas"):
         yield
@@ -67,7 +68,7 @@ def unmet_need(model: Model, dataset: Dataset) -> str | None:
     return model.missing_requirement()
 
 
-@_one_blas_thread()
+@one_blas_thread()
 def fit_model(
     model: Model,
     dataset: Dataset,
@@ -83,13 +84,13 @@ def fit_model(
     journeys = evidence.converted.sequences
     weights = model.fit(evidence) if len(journeys) else TouchWeights(np.zeros(0))
     split = None if isinstance(weights, ChannelWeights) else split_of(weights, journeys)
-    unattributed = [dataset.untouched.conversions.sum(), dataset.untouched.value.sum()]
-    credit = np.column_stack([channel_credit(split or weights, evidence.converted), unattributed])
+    credit = channel_credit(split or weights, evidence.converted)
+    credit = np.column_stack([credit, dataset.untouched.totals])
     spread = measure_spread(model, dataset, evidence, weights, split, credit, intervals)
     return Fit(evidence, weights, split, credit, spread)
 
 
-@_one_blas_thread()
+@one_blas_thread()
 def run_model(
     model: Model, dataset: Dataset, marts: Mapping[str, pa.Table], intervals: IntervalSettings
 ) -> Tables:

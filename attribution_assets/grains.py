@@ -1,11 +1,13 @@
 """Result tables of credit by channel, campaign, day and touch."""
 
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from attribution_assets.channel_sets import touch_roles
 from attribution_assets.credit import Split
 from attribution_assets.dataset import Dataset
 from attribution_assets.paths import (
@@ -13,6 +15,7 @@ from attribution_assets.paths import (
     UNATTRIBUTED,
     Floats,
     Ints,
+    Sequences,
     Tables,
     memoised,
     number_distinct,
@@ -75,14 +78,33 @@ def grain_tables(model: str, dataset: Dataset, split: Split) -> Tables:
     grains = {"campaign_attribution": _campaign_cells(dataset)}
     if (days := _daily_cells(dataset)) is not None:
         grains["daily_attribution"] = days
+    model_key = np.int32(crc32(model.encode()) >> 1)
+    if split.sets is None:
+        of_touches = {"own_shares": _share_rows(model_key, "touch_number", shares.of_touch)}
+    else:
+        of_touches = {"role_shares": _share_rows(model_key, "role_number", split.role_shares())}
     return {
-        "touch_shares": _share_rows(model, "touch_number", shares.of_touch),
-        "untouched_shares": _share_rows(model, "conversion_number", shares.of_conversion),
+        "model_keys": pa.table({"model": [model], "model_key": [model_key]}),
+        **of_touches,
+        "untouched_shares": _share_rows(model_key, "conversion_number", shares.of_conversion),
         **{
             name: with_model(model, added_up(dataset, shares, cells))
             for name, cells in grains.items()
         },
     }
+
+
+def stored_shares(credited: Tables, tables: Tables) -> Floats | None:
+    """From a model's tables, its share for each of `credited_touches`, if it credits touches."""
+    touches = credited["credited_touches"]
+    shares = np.zeros(touches.num_rows)
+    if (rows := tables.get("own_shares")) is not None:
+        shares[rows["touch_number"].to_numpy()] = rows["share"].to_numpy()
+        return shares
+    if (rows := tables.get("role_shares")) is not None:
+        shares[rows["role_number"].to_numpy()] = rows["share"].to_numpy()
+        return np.asarray(shares.take(touches["role_number"].to_numpy()))
+    return None
 
 
 def shares_of(dataset: Dataset, split: Split) -> Shares:
@@ -93,12 +115,12 @@ def shares_of(dataset: Dataset, split: Split) -> Shares:
 def added_up(dataset: Dataset, shares: Shares, cells: Cells) -> pa.Table:
     """The cells that get any credit, with their conversions and value."""
     converted, table = dataset.evidence.converted, cells.labels
+    by_cell = Sequences(converted.sequences.offsets, cells.of_touch, table.num_rows)
+    of_touches, untouched = by_cell.matrix(shares.of_touch), np.flatnonzero(shares.of_conversion)
     for column in ("conversions", "value"):
-        of_touches = converted.sequences.per_touch(getattr(converted, column))
-        of_touches *= shares.of_touch
-        of_conversions = shares.of_conversion * _amounts(dataset, column)
-        credit = sum_by(cells.of_touch, of_touches, table.num_rows)
-        credit += sum_by(cells.of_conversion, of_conversions, table.num_rows)
+        rest = shares.of_conversion[untouched] * _amounts(dataset, column)[untouched]
+        credit = sum_by(cells.of_conversion[untouched], rest, table.num_rows)
+        credit += getattr(converted, column) @ of_touches
         table = table.append_column(column, pa.array(credit))
     return table.filter(np.logical_or(table["conversions"].to_numpy(), table["value"].to_numpy()))
 
@@ -126,6 +148,7 @@ def dataset_tables(dataset: Dataset) -> Tables:
         "conversion_number": sequences.per_touch(np.arange(len(sequences), dtype=np.int32)),
         "position": sequences.positions + 1,
         "touchpoint_number": _touchpoints(dataset)[1],
+        "role_number": touch_roles(sequences).of_touch,
     }
     if events is not None:
         facts = ("conversion_id", "user_id", "converted_at")
@@ -138,16 +161,19 @@ def dataset_tables(dataset: Dataset) -> Tables:
     }
 
 
+@memoised
 def _amounts(dataset: Dataset, column: str) -> Floats:
     parts = dataset.evidence.converted, dataset.untouched
     return np.concatenate([getattr(part, column) for part in parts])
 
 
-def _share_rows(model: str, key: str, shares: Floats) -> pa.Table:
-    """The largest rows of a run, so kept at 13 bytes each, and without the zeros."""
-    credited = np.flatnonzero(shares)
-    models = pa.DictionaryArray.from_arrays(np.zeros(len(credited), np.int8), [model])
-    return pa.table({"model": models, key: credited.astype(np.int32), "share": shares[credited]})
+def _share_rows(model_key: np.int32, key: str, shares: Floats) -> pa.Table:
+    """The largest rows of a run, so kept narrow, and without the zeros."""
+    credited = np.flatnonzero(shares != 0)
+    models = np.full(len(credited), model_key)
+    return pa.table(
+        {"model_key": models, key: credited.astype(np.int32), "share": shares[credited]}
+    )
 
 
 @memoised
@@ -194,10 +220,11 @@ def _cells(
     """Cross labels with channels. The label -1 is null."""
     sequences, names = dataset.evidence.converted.sequences, channel_names(dataset)
     is_lone = np.arange(len(of_conversion)) >= len(sequences)
-    codes = np.append(sequences.codes, sequences.channel_count + is_lone)
-    numbers, keys = number_distinct(
-        np.append(of_touch, of_conversion).astype(np.int64) * len(names) + codes
-    )
+    crossed = np.concatenate([of_touch, of_conversion], dtype=np.int64)
+    crossed *= len(names)
+    crossed[: len(of_touch)] += sequences.codes
+    crossed[len(of_touch) :] += sequences.channel_count + is_lone
+    numbers, keys = number_distinct(crossed)
     table = pa.table(
         {
             "channel": pa.array(names).take(keys % len(names)),

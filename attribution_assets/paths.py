@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
+from threading import Lock
 from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar, cast
 
 import numpy as np
@@ -43,7 +44,10 @@ def memoised(
     def remembering(owner: _Owner, /, *args: _Rest.args, **kwargs: _Rest.kwargs) -> _Result:
         key = (function, args, *kwargs.items())
         if key not in owner.memo:
-            owner.memo[key] = function(owner, *args, **kwargs)
+            # Models run in threads, and one that finds another at this work waits for it.
+            with owner.memo.setdefault((Lock, key), Lock()):
+                if key not in owner.memo:
+                    owner.memo[key] = function(owner, *args, **kwargs)
         return cast(_Result, owner.memo[key])
 
     return remembering
@@ -106,6 +110,9 @@ class Sequences:
         values = self.codes if names is None else names.take(self.codes)
         return pa.ListArray.from_arrays(self.offsets, values)
 
+    def touches_of(self, rows: Ints) -> Ints:
+        return ranges(self.firsts[rows], self.lengths[rows])
+
     def take(self, rows: Ints) -> Self:
         taken = self.lists().take(rows)
         return type(self)(taken.offsets.to_numpy(), taken.values.to_numpy(), self.channel_count)
@@ -150,6 +157,19 @@ class Converted:
     journey_ids: pa.Array | None = None
     """Per row, to join a model's own marts. None for a path table."""
 
+    def take(self, rows: Ints) -> Self:
+        touches = self.sequences.touches_of(rows)
+        return type(self)(
+            self.sequences.take(rows),
+            self.conversions[rows],
+            self.value[rows],
+            self.journeys[rows],
+            self.is_view[touches],
+            None if self.age_days is None else self.age_days[touches],
+            None if self.converted_at is None else self.converted_at[rows],
+            None if self.journey_ids is None else self.journey_ids.take(rows),
+        )
+
     def times(self, factors: Floats, value_factors: Floats | None = None) -> Self:
         return replace(
             self,
@@ -163,6 +183,12 @@ def offsets_of(lengths: Ints) -> Ints:
     offsets = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """All of `range(start, start + length)`, one after the other."""
+    offsets = offsets_of(lengths)
+    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
 
 
 def ratio(top: Floats, bottom: Floats | float) -> Floats:

@@ -1,9 +1,10 @@
 """Every speed target, side by side with the peers. `make bench` runs this.
 
-    python -m benchmarks.speed --peers PYTHON [--only models pipeline scale] [--events N] [--seed S]
+    python -m benchmarks.speed --peers PYTHON [--only PART ...] [--events N] [--seed S]
 
-`scale` runs on ten times the events: by default 100 million, which needs 25 GB of disk. Inputs
-are kept in benchmarks/.work. The exit status is 1 if results disagree.
+The parts are models, pipeline, scale and days. The last two run on ten times the events: by default
+100 million, which needs 25 GB of disk. Inputs are kept in benchmarks/.work.
+The exit status is 1 if results disagree.
 """
 
 import argparse
@@ -22,7 +23,8 @@ from benchmarks.timing import PATHCREDIT, Timing, print_head, print_row, print_s
 
 HERE = Path(__file__).parent
 WORK = HERE / ".work"
-PARTS = ("models", "pipeline", "scale")
+PARTS = ("models", "pipeline", "scale", "days")
+DAYS_IN_A_ROW = 7
 LIGHT = (
     *("--models", "first_touch,last_touch,linear,markov"),
     *("--set", "intervals.enabled=false", "--set", "report.enabled=false"),
@@ -106,21 +108,36 @@ def scale(scratch: Path, small: Path, large: Path, stages: dict[str, Timing]) ->
     rebuilt = credit(scratch / "large")
     shutil.rmtree(scratch / "large")
 
-    *earlier, last = sorted((large / "events").iterdir())
-    arrived = scratch / "arrived"
-    (arrived / "events").mkdir(parents=True)
-    (arrived / "spend.csv").hardlink_to(large / "spend.csv")
-    for file in earlier:
-        (arrived / "events" / file.name).hardlink_to(file)
-    run_all(scratch / "daily", arrived, *LIMITED)
-    (arrived / "events" / last.name).hardlink_to(last)
-    stages["one new day"] = daily = run_all(scratch / "daily", arrived, *LIMITED)
+    stages["one new day"] = daily = new_days(scratch / "daily", large, 1)[1]
     ratio = f"{daily.seconds / full.seconds:.2f}× the time"
     print_row("One new day on those 90", daily, full, ratio, "0.33× the time")
-    print_row(
-        "Then nothing new", run_all(scratch / "daily", arrived, *LIMITED), "", "", "about 5 s"
-    )
-    return is_same(rebuilt, credit(scratch / "daily"))
+    again = run_all(scratch / "daily", scratch / "daily" / "arrived", *LIMITED)
+    print_row("Then nothing new", again, "", "", "about 5 s")
+    patched = credit(scratch / "daily")
+    shutil.rmtree(scratch / "daily")
+    return is_same(rebuilt, patched)
+
+
+def new_days(folder: Path, log: Path, count: int) -> list[Timing]:
+    """A full run without the log's last days, and then a run as each of them arrives."""
+    files, arrived = sorted((log / "events").iterdir()), folder / "arrived"
+    (arrived / "events").mkdir(parents=True)
+    (arrived / "spend.csv").hardlink_to(log / "spend.csv")
+    timings = []
+    for batch in (files[:-count], *([file] for file in files[-count:])):
+        for file in batch:
+            (arrived / "events" / file.name).hardlink_to(file)
+        timings.append(run_all(folder, arrived, *LIMITED))
+    return timings
+
+
+def days(scratch: Path, log: Path, stages: dict[str, Timing]) -> None:
+    """Later days cost more than the first, because DuckDB then clears away replaced rows."""
+    full, *daily = new_days(scratch / "days", log, DAYS_IN_A_ROW)
+    for number, timing in enumerate(daily, 1):
+        ratio = f"{timing.seconds / full.seconds:.2f}× the time"
+        print_row(f"New day {number} in a row", timing, full, ratio, "")
+    stages["the last day in a row"] = daily[-1]
 
 
 def main() -> int:
@@ -135,7 +152,7 @@ def main() -> int:
     if "models" in options.only:
         command = ["-m", "benchmarks.models", "--peers", options.peers, "--seed", str(options.seed)]
         agreed.append(subprocess.run([sys.executable, *command]).returncode == 0)
-    if {"pipeline", "scale"} & set(options.only):
+    if set(options.only) - {"models"}:
         log = inputs(options.events, options.seed)
         print_head(
             f"Work, on {options.events:,} events", "pathcredit", "Against", "Ratio", "Target"
@@ -146,6 +163,8 @@ def main() -> int:
             if "scale" in options.only:
                 large = inputs(10 * options.events, options.seed)
                 agreed.append(scale(Path(scratch), log, large, stages))
+            if "days" in options.only:
+                days(Path(scratch), inputs(10 * options.events, options.seed), stages)
         print_stages(stages)
     print(f"\nThe results {'agree' if all(agreed) else 'DISAGREE'}.")
     return 0 if all(agreed) else 1

@@ -5,11 +5,12 @@ import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 
 import dagster as dg
 import pyarrow as pa
 
-from attribution_assets.assets.step import Check, Computed, Store, step
+from attribution_assets.assets.step import Check, Computed, Part, Store, side_by_side, step
 from attribution_assets.dataset import PATH_MART_COLUMNS
 from attribution_assets.errors import InputError
 from attribution_assets.evaluation.comparison import compare_models
@@ -19,6 +20,7 @@ from attribution_assets.fitting import (
     Dataset,
     IntervalSettings,
     dataset_tables,
+    one_blas_thread,
     run_model,
     unmet_need,
 )
@@ -54,22 +56,24 @@ class Fitting:
         return store.shared(Dataset, lambda: self._read(store))
 
     def _read(self, store: Store) -> Dataset:
-        marts = store.marts(name for name in CORE_MARTS if name != "paths")
+        # SciPy's parts import each other, which can fail when two threads start on them.
+        import_module("scipy.optimize")
         paths = store.columns("paths", PATH_MART_COLUMNS)
+        marts = store.marts(name for name in CORE_MARTS if name != "paths")
         return Dataset.from_marts({**marts, "paths": paths}, self.views, self.segments)
 
 
 def attribution_assets(models: Sequence[Model], fitting: Fitting) -> list[dg.AssetsDefinition]:
+    journeys = Part(
+        "credited_journeys",
+        description="The converting journeys and their touches, which every model shares out.",
+        compute=lambda store: dataset_tables(fitting.dataset(store)),
+        after=CORE_MARTS,
+        version=(source_version(*_SOURCE), fitting),
+    )
+    parts = [journeys, *(_model_part(model, fitting) for model in models)]
     return [
-        step(
-            "credited_journeys",
-            group="attribution",
-            description="The converting journeys and their touches, which every model shares out.",
-            compute=lambda store: dataset_tables(fitting.dataset(store)),
-            after=CORE_MARTS,
-            version=(source_version(*_SOURCE), fitting),
-        ),
-        *(_model_asset(model, fitting) for model in models),
+        side_by_side("attribution", parts, within=one_blas_thread),
         step(
             COMPARISON,
             group="attribution",
@@ -107,7 +111,7 @@ def all_rows(store: Store, table: str) -> pa.Table:
     return pa.concat_tables(parts, promote_options="permissive")
 
 
-def _model_asset(model: Model, fitting: Fitting) -> dg.AssetsDefinition:
+def _model_part(model: Model, fitting: Fitting) -> Part:
     def not_run(status: str, reason: str) -> Tables:
         return {_NOT_RUN: pa.table({"status": [status], "reason": [reason]})}
 
@@ -128,9 +132,8 @@ def _model_asset(model: Model, fitting: Fitting) -> dg.AssetsDefinition:
         rows = largest.slice(0, _PLOTTED_CHANNELS).to_pylist()
         return Computed(tables, {f"share of {row['channel']}": row["share"] or 0.0 for row in rows})
 
-    return step(
+    return Part(
         model.name,
-        group="attribution",
         description=inspect.cleandoc(model.__doc__ or model.name),
         compute=compute,
         after=[*CORE_MARTS, *model.marts],

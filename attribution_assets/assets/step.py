@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import dagster as dg
 import pyarrow as pa
@@ -15,6 +17,9 @@ from attribution_assets.versions import digest
 
 STORE = "pathcredit"
 """The key of the resource that assets reach storage through."""
+
+_MOST_AT_ONCE = 4
+"""Each takes memory of its own."""
 
 T = TypeVar("T")
 
@@ -32,6 +37,10 @@ class Store(Protocol):
     @property
     def requested_day(self) -> date | None:
         """The as-of date that the run was given, if any."""
+
+    @property
+    def threads(self) -> int:
+        """How many computations may run at once."""
 
     def marts(self, names: Iterable[str]) -> Tables:
         """dbt models, by name."""
@@ -95,22 +104,73 @@ def step(
     )
     def asset(context: dg.AssetExecutionContext) -> Iterator[Any]:
         store: Store = getattr(context.resources, STORE)
-
-        def computed() -> Computed:
-            output = compute(store)
-            return output if isinstance(output, Computed) else Computed(output)
-
-        data_version, output = store.refresh(context.assets_def.get_asset_spec(), computed)
-        yield dg.MaterializeResult(
-            data_version=dg.DataVersion(data_version),
-            metadata={**describe(output.tables), **output.numbers},
-        )
+        yield _materialise(store, context.assets_def.get_asset_spec(), compute)
         problems = {check: check.find_problems(store) for check in own_checks}
         if any(found for check, found in problems.items() if check.blocking):
             store.discard(name)
         yield from (_check_result(check, name, found) for check, found in problems.items())
 
     return asset
+
+
+class Part(NamedTuple):
+    """One of several assets that do not follow each other. The fields are those of `step`."""
+
+    name: str
+    description: str
+    compute: Callable[[Store], Tables | Computed]
+    after: Iterable[str]
+    version: object
+
+
+def side_by_side(
+    group: str, parts: Iterable[Part], within: Callable[[], AbstractContextManager[None]]
+) -> dg.AssetsDefinition:
+    """Assets that are computed in threads, started in the order given, all `within` one context."""
+    specs = [
+        (
+            dg.AssetSpec(
+                part.name,
+                group_name=group,
+                description=part.description,
+                deps=sorted(set(part.after)),
+                code_version=digest(part.version),
+                kinds={"python"},
+                skippable=True,
+            ),
+            part.compute,
+        )
+        for part in parts
+    ]
+
+    @dg.multi_asset(
+        name=group,
+        specs=[spec for spec, _ in specs],
+        can_subset=True,
+        required_resource_keys={STORE},
+    )
+    def assets(context: dg.AssetExecutionContext) -> Iterator[Any]:
+        store: Store = getattr(context.resources, STORE)
+        selected = [pair for pair in specs if pair[0].key in context.selected_asset_keys]
+        with within(), ThreadPoolExecutor(min(store.threads, _MOST_AT_ONCE)) as pool:
+            yield from pool.map(lambda pair: _materialise(store, *pair), selected)
+
+    return assets
+
+
+def _materialise(
+    store: Store, spec: dg.AssetSpec, compute: Callable[[Store], Tables | Computed]
+) -> dg.MaterializeResult[None]:
+    def computed() -> Computed:
+        output = compute(store)
+        return output if isinstance(output, Computed) else Computed(output)
+
+    data_version, output = store.refresh(spec, computed)
+    return dg.MaterializeResult(
+        asset_key=spec.key,
+        data_version=dg.DataVersion(data_version),
+        metadata={**describe(output.tables), **output.numbers},
+    )
 
 
 def _check_result(check: Check, asset: str, problems: list[str]) -> dg.AssetCheckResult:

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow as pa
 
-from attribution_assets.paths import Tables, number_distinct, sum_by
+from attribution_assets.grains import stored_shares
+from attribution_assets.paths import Sequences, Tables, number_distinct, offsets_of
 
 _SCHEMA = pa.schema(
     {"model": pa.string(), "channel": pa.string(), "date": pa.date32()}
@@ -14,7 +15,7 @@ _SCHEMA = pa.schema(
 
 
 def credit_by_touch_day(credited: Tables, outputs: Mapping[str, Tables], timezone: str) -> pa.Table:
-    """From the credited journeys and each model's `touch_shares`. Empty without times."""
+    """From the credited journeys and each model's shares. Empty without times."""
     touches, orders = credited["credited_touches"], credited["credited_conversions"]
     parts = [_SCHEMA.empty_table()]
     is_timed = "touched_at" in touches.column_names and not touches["touched_at"].null_count
@@ -31,11 +32,11 @@ def credit_by_touch_day(credited: Tables, outputs: Mapping[str, Tables], timezon
     cell, keys = number_distinct(np.ravel_multi_index((channel, day_number, lag), shape))
     cell_channel, cell_day, cell_lag = np.unravel_index(keys, shape)
     labels = [channels.dictionary.take(cell_channel), days[cell_day].astype(day.dtype), cell_lag]
-    conversions = orders["conversions"].to_numpy()[order]
+    lengths = np.bincount(order, minlength=orders.num_rows)
+    by_cell = Sequences(offsets_of(lengths), cell, len(keys))
     for model, tables in outputs.items():
-        if (shares := tables.get("touch_shares")) is not None:
-            touch = shares["touch_number"].to_numpy()
-            credit = sum_by(cell[touch], shares["share"].to_numpy() * conversions[touch], len(keys))
+        if (shares := stored_shares(credited, tables)) is not None:
+            credit = orders["conversions"].to_numpy() @ by_cell.matrix(shares)
             parts.append(pa.table([pa.repeat(model, len(keys)), *labels, credit], schema=_SCHEMA))
     return pa.concat_tables(parts)
 

@@ -1,5 +1,6 @@
 """The published tables, each described once in the YAML files beside this one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -27,6 +28,8 @@ class ResultTable:
     private: bool = False
     """Whether it only serves a view, and so stands in the schema `detail`."""
     person_level: bool = False
+    varied: Sequence[str] = ()
+    """Columns of text that rarely repeats, where looking for repeats would slow writing."""
 
     @property
     def path(self) -> str:

@@ -59,6 +59,7 @@ segment_fits:
 credited_conversions:
   description: What the models share out. A row is a converting journey, a refund or a path.
   private: true
+  varied: [conversion_id, user_id, path]
   columns:
     conversion_number: &conversion_number [integer, "The row of credited_conversions, in this run."]
     conversion_id: &conversion_id [varchar, "The input's id, or else the journey's; null for a path table."]
@@ -88,20 +89,58 @@ credited_touches:
     position: &position [integer, "The touch's place in its journey, from 1; null in bracketed rows."]
     touched_at: &touched_at [timestamp, The time of the touch in UTC.]
     touchpoint_number: *touchpoint_number
+    role_number: &role_number
+      [integer, "The same for a channel that occurs as often among the same other channels."]
 
-touch_shares:
-  description: Each touch's share of its conversion, where that is above zero.
+model_keys:
+  description: A number for each model, which is four times as fast to write as its name.
   private: true
   columns:
     model:
+    model_key: &model_key [integer, A hash of the model's name.]
+
+own_shares:
+  description: Each touch's share of its conversion, where that is above zero.
+  private: true
+  columns:
+    model_key: *model_key
     touch_number: *touch_number
     share: &share [double, From 0 to 1.]
+
+role_shares:
+  description: The same by role, for the models that see only which channels a journey holds.
+  private: true
+  columns:
+    model_key: *model_key
+    role_number: *role_number
+    share: *share
+
+touch_shares:
+  description: The touches that each model gives a share.
+  private: true
+  view: |
+    select model, conversion_number, position, touched_at, touchpoint_number, share
+    from detail.own_shares
+    join detail.model_keys using (model_key)
+    join detail.credited_touches using (touch_number)
+    union all
+    select model, conversion_number, position, touched_at, touchpoint_number, share
+    from detail.role_shares
+    join detail.model_keys using (model_key)
+    join detail.credited_touches using (role_number)
+  columns:
+    model:
+    conversion_number: *conversion_number
+    position: *position
+    touched_at: *touched_at
+    touchpoint_number: *touchpoint_number
+    share: *share
 
 untouched_shares:
   description: The share of a conversion that goes to no touch, where that is above zero.
   private: true
   columns:
-    model:
+    model_key: *model_key
     conversion_number: *conversion_number
     share: *share
 
@@ -113,20 +152,20 @@ touch_attribution:
   view: |
     select
         shares.model, orders.conversion_id, orders.user_id, orders.converted_at,
-        touches.position, touches.touched_at, points.channel, points.campaign,
+        shares.position, shares.touched_at, points.channel, points.campaign,
         shares.share * orders.conversions as conversions, shares.share * orders.value as value,
         points.tactic, points.creative, points.placement, orders.path
     from detail.touch_shares as shares
-    join detail.credited_touches as touches using (touch_number)
     join detail.credited_touchpoints as points using (touchpoint_number)
     join detail.credited_conversions as orders using (conversion_number)
     union all
     select
-        shares.model, orders.conversion_id, orders.user_id, orders.converted_at, null, null,
+        models.model, orders.conversion_id, orders.user_id, orders.converted_at, null, null,
         case when orders.path is null then '(unattributed)' else '(baseline)' end, null,
         shares.share * orders.conversions, shares.share * orders.value,
         null, null, null, orders.path
     from detail.untouched_shares as shares
+    join detail.model_keys as models using (model_key)
     join detail.credited_conversions as orders using (conversion_number)
   columns:
     model:

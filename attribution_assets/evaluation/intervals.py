@@ -1,14 +1,16 @@
 """Intervals and stability, from a bootstrap that reweights journeys instead of rebuilding them."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from attribution_assets.credit import Split, channel_credit
+from attribution_assets.credit import Split, channel_credit, split_of
 from attribution_assets.dataset import Dataset
+from attribution_assets.evaluation.thinning import Thinned, thinned
 from attribution_assets.evidence import Evidence
-from attribution_assets.models.contract import Model, Weights
+from attribution_assets.models.contract import ChannelWeights, Model, TouchWeights, Weights
 from attribution_assets.paths import Converted, Floats, memoised, ratio
 from attribution_assets.spec import Spec
 
@@ -48,9 +50,46 @@ def measure_spread(
         return Spread()
     has_intervals = settings.costly or not model.is_costly
     count = _resample_count(dataset, settings) if has_intervals else _STABILITY_RESAMPLES
-    draws = np.empty((count, *credit.shape))
+    if (thin := thinned(dataset)) is None:
+        draws = _resample(model, dataset, evidence, fitted, split, count, settings.seed)
+    else:
+        draws = credit + _deviations(model, thin, evidence, fitted, count, settings.seed)
+        # Where a channel has next to no credit, the sample's luck can exceed it.
+        draws[..., :-1] = np.maximum(draws[..., :-1], 0)
+    return Spread(_bounds(credit, draws) if has_intervals else None, _stability(credit, draws))
+
+
+def _deviations(
+    model: Model, thin: Thinned, whole: Evidence, fitted: Weights, count: int, seed: int
+) -> Floats:
+    """How far the resamples of a sample stray from the sample's own credit."""
+    evidence = replace(thin.dataset.evidence, marts=whole.marts)
+    if isinstance(fitted, TouchWeights):
+        weights = fitted.weights[whole.converted.sequences.touches_of(thin.rows)]
+        baseline = None if fitted.baseline is None else fitted.baseline[thin.rows]
+        fitted = replace(fitted, weights=weights, baseline=baseline)
+    else:
+        fitted = model.fit(evidence)
+    journeys = evidence.converted.sequences
+    split = None if isinstance(fitted, ChannelWeights) else split_of(fitted, journeys)
+    own = channel_credit(split or fitted, evidence.converted)
+    draws = _resample(model, thin.dataset, evidence, fitted, split, count, seed)
+    draws -= np.column_stack([own, thin.dataset.untouched.totals])
+    return draws
+
+
+def _resample(
+    model: Model,
+    dataset: Dataset,
+    evidence: Evidence,
+    fitted: Weights,
+    split: Split | None,
+    count: int,
+    seed: int,
+) -> Floats:
+    draws = np.empty((count, 2, len(evidence.channels) + 2))
     for number in range(count):
-        random = np.random.default_rng([settings.seed, number])
+        random = np.random.default_rng([seed, number])
         converted, non_conversions, draws[number, :, -1] = _draw(dataset, random)
         if model.learns and len(converted.sequences):
             per_path = random.standard_gamma(evidence.paths.non_conversions)
@@ -60,12 +99,12 @@ def measure_spread(
                 marts=evidence.marts,
                 origin=evidence,
                 draw=number,
-                memo=dataset.memo.setdefault(("resample", settings.seed, number), {}),
+                memo=dataset.memo.setdefault(("resample", seed, number), {}),
             )
             draws[number, :, :-1] = channel_credit(model.refit(resample, fitted), converted)
         else:
             draws[number, :, :-1] = channel_credit(split or fitted, converted)
-    return Spread(_bounds(credit, draws) if has_intervals else None, _stability(credit, draws))
+    return draws
 
 
 def _resample_count(dataset: Dataset, settings: IntervalSettings) -> int:
@@ -101,9 +140,9 @@ def _value_shapes(dataset: Dataset) -> Floats | None:
     A row of n orders shows the spread of one of them, and hides that of the other n - 1.
     """
     journeys, _ = _journey_counts(dataset)
-    if journeys.max(initial=0) <= 1:
-        return None
     converted = dataset.evidence.converted
+    if converted.journey_ids is not None or journeys.max(initial=0) <= 1:
+        return None
     hidden = _order_variance(converted) * ratio(journeys - 1, journeys**2)
     return 1 / np.maximum(hidden, 1e-30) if hidden.max() > 1e-12 else None
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from attribution_assets.models.contract import HeldOut
-from attribution_assets.paths import sum_by
+from attribution_assets.paths import number_distinct, sum_by
 
 _SUREST = 1e-9
 
@@ -14,7 +14,9 @@ def prediction_scores(held_out: HeldOut | None) -> dict[str, float | str]:
         return {}
     # Cases with one prediction are one group, likeliest first, so that ties count as ties.
     seen = np.flatnonzero(held_out.converting + held_out.others)
-    negated, groups = np.unique(-held_out.chances[seen].round(12), return_inverse=True)
+    numbers, distinct = number_distinct(held_out.chances[seen].round(12))
+    negated, places = np.unique(-distinct, return_inverse=True)
+    groups = places[numbers]
     converting = sum_by(groups, held_out.converting[seen], len(negated))
     others = sum_by(groups, held_out.others[seen], len(negated))
     chances = np.clip(-negated, _SUREST, 1 - _SUREST)

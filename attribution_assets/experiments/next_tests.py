@@ -11,6 +11,7 @@ import pyarrow as pa
 from attribution_assets.budget.curves import value_sd
 from attribution_assets.budget.experiment import design_test
 from attribution_assets.experiments.overlap import LEAST_OVERLAP, share_inside
+from attribution_assets.grains import stored_shares
 from attribution_assets.paths import Tables, ratio, sum_by
 
 MARTS = ("channels", "channel_spend", "lift_tests", "period")
@@ -145,12 +146,12 @@ class _Account:
 def _late_shares(credited: Tables, tables: Tables) -> dict[str, float]:
     touches, orders = credited["credited_touches"], credited["credited_conversions"]
     is_timed = "touched_at" in touches.column_names and not touches["touched_at"].null_count
-    if not (is_timed and touches.num_rows and "touch_shares" in tables):
+    shares = stored_shares(credited, tables)
+    if not (is_timed and touches.num_rows) or shares is None:
         return {}
-    touches = touches.take(tables["touch_shares"]["touch_number"])
     order = touches["conversion_number"].to_numpy()
     ages = orders["converted_at"].to_numpy()[order] - touches["touched_at"].to_numpy()
-    credit = tables["touch_shares"]["share"].to_numpy() * orders["conversions"].to_numpy()[order]
+    credit = shares * orders["conversions"].to_numpy()[order]
     channels = credited["credited_touchpoints"]["channel"].combine_chunks().dictionary_encode()
     codes = channels.indices.to_numpy()[touches["touchpoint_number"].to_numpy()]
     late, whole = (

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from attribution_assets.channel_sets import channel_sets, member_of_touch
+from attribution_assets.channel_sets import channel_sets, touch_roles
 from attribution_assets.models.engines.coalitions import MOST_EXACT, Block, game_of, shapley_values
 from attribution_assets.models.engines.features import Features
-from attribution_assets.models.engines.prefixes import Examples, Histories, PrefixModel, ranges
-from attribution_assets.paths import Floats, Ints, Sequences, ratio
+from attribution_assets.models.engines.prefixes import Examples, Histories, PrefixModel
+from attribution_assets.paths import Floats, Ints, Sequences, ranges, ratio
 
 _COALITIONS_TO_VALUE = 1_500_000
 _FEWEST_EXACT = 4
@@ -68,7 +68,8 @@ class _Trees:
 
     def weights(self, histories: Histories) -> Floats:
         journeys = histories.sequences
-        sets, (members, repeats) = channel_sets(journeys), member_of_touch(journeys)
+        sets, roles = channel_sets(journeys), touch_roles(journeys)
+        members, repeats = roles.members[roles.of_touch], roles.repeats[roles.of_touch]
         teams = sets.members.take(sets.of_row)
         slots = members + journeys.per_touch(teams.firsts - sets.members.firsts[sets.of_row])
 

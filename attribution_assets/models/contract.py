@@ -115,6 +115,6 @@ class Model(Spec):
         """What it is scored on: by default, `predict` on a fifth of the journeys."""
         if type(self).predict is Model.predict:
             return None
-        training, converting, others = evidence.split()
+        training, converting, others = evidence.split
         chances = self.predict(training)
         return None if chances is None else HeldOut(chances, converting, others)

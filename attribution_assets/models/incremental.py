@@ -67,10 +67,12 @@ class Incremental(Model):
         """The resample gives the luck in amounts, and a draw from the fit the luck in effects."""
         assert isinstance(fitted, _Fitted)
         assert evidence.draw is not None
+        assert evidence.origin is not None
         converted, noise = evidence.converted, fitted.noise[evidence.draw % len(fitted.noise)]
         shares = converted.sequences.matrix(fitted.weights)
         held = converted.journeys @ shares
-        drawn = np.maximum(shares.sum(axis=0) / shares.shape[0] + noise, 0)
+        journeys = evidence.origin.converted.journeys
+        drawn = np.maximum(journeys @ shares / journeys.sum() + noise, 0)
 
         def weights(amounts: Floats) -> Floats:
             usual = amounts.sum() / converted.journeys.sum()

@@ -32,7 +32,7 @@ class ChainModel(Model):
         return self.model_copy(update={"order": order})
 
     def order_for(self, evidence: Evidence) -> int:
-        return best_order(evidence.origin or evidence) if self.order == "auto" else self.order or 1
+        return best_order(evidence.whole) if self.order == "auto" else self.order or 1
 
     def effects(self, evidence: Evidence) -> Floats:
         return removal_effects(evidence, self.order_for(evidence))

@@ -4,12 +4,13 @@ import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
-from attribution_assets.channel_sets import ChannelSets, channel_keys, channel_sets, member_of_touch
+from attribution_assets.channel_sets import ChannelSets, channel_keys, channel_sets
+from attribution_assets.credit import split_of
 from attribution_assets.evidence import Evidence
 from attribution_assets.models.contract import Model, Need, SetWeights, Weights
 from attribution_assets.models.engines.coalitions import Block, shapley_values
 from attribution_assets.models.engines.regression import presence_fit
-from attribution_assets.paths import Floats, Ints, Tables, memoised
+from attribution_assets.paths import Floats, Ints, Sequences, Tables, memoised, number_distinct
 
 
 class Shapley(Model):
@@ -59,26 +60,18 @@ class ShapleySimplified(Model):
         return SetWeights(np.ones(len(channel_sets(evidence.converted.sequences).members.codes)))
 
     def explain(self, evidence: Evidence, fitted: Weights) -> Tables:
-        converted = evidence.converted
+        assert isinstance(fitted, SetWeights)
+        converted, width = evidence.converted, len(evidence.channels)
         journeys = converted.sequences
-        sets, (_, repeats) = channel_sets(journeys), member_of_touch(journeys)
-        sizes = sets.members.lengths[sets.of_row]
-        touches = pa.table(
-            {
-                "code": journeys.codes,
-                "position": journeys.positions + 1,
-                "conversions": journeys.per_touch(converted.conversions / sizes) / repeats,
-                "value": journeys.per_touch(converted.value / sizes) / repeats,
-            }
-        )
-        cells = touches.group_by(["code", "position"], use_threads=False).aggregate(
-            [("conversions", "sum"), ("value", "sum")]
+        numbers, cells = number_distinct(journeys.positions * np.int64(width) + journeys.codes)
+        shares = Sequences(journeys.offsets, numbers, len(cells)).matrix(
+            split_of(fitted, journeys).touch_shares()
         )
         ordered = {
-            "channel": pa.array(evidence.channels).take(cells["code"]),
-            "position": cells["position"],
-            "conversions": cells["conversions_sum"],
-            "value": cells["value_sum"],
+            "channel": pa.array(evidence.channels).take(cells % width),
+            "position": cells // width + 1,
+            "conversions": converted.conversions @ shares,
+            "value": converted.value @ shares,
         }
         return {"shapley_ordered": pa.table(ordered)}
 

@@ -12,7 +12,7 @@ _STEP = " > "
 
 _SHARES = f"""
     with touches as (
-        select touch_number, position, touched_at, channel, campaign
+        select position, touched_at, channel, campaign
         from detail.credited_touches join detail.credited_touchpoints using (touchpoint_number)
         where conversion_number = $1
     ),
@@ -21,15 +21,14 @@ _SHARES = f"""
         from touches
         cross join (select unnest($2::varchar[]) as model)
         left join (
-            from detail.touch_shares
-            where touch_number between (select min(touch_number) from touches)
-                and (select max(touch_number) from touches)
-        ) using (model, touch_number)
+            select model, position, share from detail.touch_shares where conversion_number = $1
+        ) using (model, position)
         union all
         select
             model, null, null,
             if(exists (from touches), '{BASELINE}', '{UNATTRIBUTED}'), null, share
-        from detail.untouched_shares where conversion_number = $1 and list_contains($2, model)
+        from detail.untouched_shares join detail.model_keys using (model_key)
+        where conversion_number = $1 and list_contains($2, model)
     )
     select
         model, conversion_id, user_id, converted_at, position, touched_at, channel, campaign,

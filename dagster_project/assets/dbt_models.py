@@ -45,7 +45,7 @@ def dbt_model_assets(
     @dbt_assets(
         manifest=manifest,
         name="dbt",
-        exclude=" ".join(_unused_features(manifest, {*wanted, *project.own_models})),
+        exclude=" ".join(_unused_features(project, {*wanted, *project.own_models})),
         dagster_dbt_translator=_Translator(digest(macros, setting_vars(settings))),
         required_resource_keys={STORE},
     )
@@ -84,22 +84,21 @@ def dbt_model_assets(
     return models
 
 
-def _unused_features(manifest: Mapping[str, Any], wanted: set[str]) -> list[str]:
-    nodes = {key: node for key, node in manifest["nodes"].items() if key.startswith("model.")}
-    waiting = [k for k, n in nodes.items() if n["name"] in wanted or n["fqn"][1] != "features"]
-    used = set()
-    while waiting:
-        used.add(key := waiting.pop())
-        waiting.extend(set(manifest["parent_map"][key]) - used)
-    return [node["name"] for key, node in nodes.items() if key not in used]
+def _unused_features(project: DbtProject, wanted: set[str]) -> list[str]:
+    nodes = [node for key, node in project.manifest["nodes"].items() if key.startswith("model.")]
+    used = project.with_upstream(
+        [*wanted, *(n["name"] for n in nodes if n["fqn"][1] != "features")]
+    )
+    return [node["name"] for node in nodes if node["name"] not in used]
 
 
 def _describe(node: Node, store: WorkspaceStore) -> dict[str, Any]:
-    """A view holds no rows, and counting or showing them would do its work again."""
-    relation, is_view = node["relation_name"], node["config"]["materialized"] == "view"
+    """Counting or showing the rows of a view does its work again, which few can afford."""
+    relation, config = node["relation_name"], node["config"]
+    is_slow = config["materialized"] == "view" and not config["meta"].get("is_quick")
     descriptions = {name: column["description"] for name, column in node["columns"].items()}
-    sample = store.engine.query(f"select * from {relation} limit {0 if is_view else PREVIEW_ROWS}")
-    if is_view:
+    sample = store.engine.query(f"select * from {relation} limit {0 if is_slow else PREVIEW_ROWS}")
+    if is_slow:
         return describe_table(sample, None, descriptions)
     count = store.engine.query(f"select count(*) from {relation}")[0][0].as_py()
     return describe_table(sample, count, descriptions)

@@ -17,7 +17,7 @@ from dagster_project.warehouse.publish import publish, published_state, utc_now
 from dagster_project.warehouse.store import WorkspaceStore, progress
 
 RESULTS = "results"
-PUBLISHED_MARTS = ("journeys", "paths", "period")
+PUBLISHED_MARTS = ("journeys", "path_totals", "period")
 
 
 def results_asset(

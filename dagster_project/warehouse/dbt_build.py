@@ -1,6 +1,7 @@
 """One `dbt build` of those selected models that are out of date."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from graphlib import TopologicalSorter
 from typing import Any
 
@@ -16,7 +17,6 @@ from dagster_project.warehouse.ledger import Entry
 from dagster_project.warehouse.store import WorkspaceStore, progress, upstream_names
 
 Node = Mapping[str, Any]
-_INCREMENTAL_RULES = "incremental_rules"
 
 
 class DbtBuild:
@@ -32,7 +32,7 @@ class DbtBuild:
         self._project, self._store = project, store
         self._nodes: Mapping[str, Node] = project.manifest["nodes"]
         self._parents: Mapping[str, list[str]] = project.manifest["parent_map"]
-        self._rules, self._variables = _variables(store)
+        self._rules, self._variables = _variables(store, project)
         self._results: dict[str, Any] = {}
 
         graph = {key: [p for p in self._parents[key] if p in specs] for key in specs}
@@ -54,12 +54,26 @@ class DbtBuild:
             or set(self._parents[test]) & set(stale)
         ]
 
+        # A view that has not changed itself shows new rows without being made again.
+        sql = {"sql": digest(project.version, self._variables)}
+        standing = {
+            key
+            for key in stale
+            if self._nodes[key]["config"]["materialized"] == "view"
+            and names[key] not in project.own_models
+            and getattr(store.ledger.get(names[key]), "notes", None) == sql
+        }
+        to_run = [key for key in stale if key not in standing]
         for key in stale:
             store.ledger.forget(names[key])
-        if stale or due:
-            self._run([*stale, *due], is_whole=_is_incremental_among(self._nodes, stale))
+        if to_run or due:
+            self._run([*to_run, *due], selected=set(names.values()))
 
-        self.built = [key for key in order if key not in stale or self._status(key) == "success"]
+        self.built: list[str] = []
+        for key in order:
+            is_whole = self._status(key) == "success" or key not in to_run
+            if is_whole and (key not in standing or set(graph[key]) <= set(self.built)):
+                self.built.append(key)
         self.test_failures = {
             test: self._results[test].failures if test in due else 0
             for test in tests
@@ -70,7 +84,7 @@ class DbtBuild:
         }
         for key in stale:
             if key in self.built and key not in untested:
-                store.ledger.record(names[key], planned[names[key]])
+                store.ledger.record(names[key], replace(planned[names[key]], notes=sql))
 
     def raise_any_fault(self) -> None:
         for key, result in self._results.items():
@@ -91,13 +105,25 @@ class DbtBuild:
     def _status(self, key: str) -> str | None:
         return str(self._results[key].status) if key in self._results else None
 
-    def _run(self, keys: Sequence[str], *, is_whole: bool) -> None:
-        ledger = self._store.ledger
-        # Stored journeys can be patched only under the code and settings that built them.
-        rules = Entry("", {}, digest(self._project.version, self._rules))
-        is_refresh = is_whole and not ledger.holds(_INCREMENTAL_RULES, rules)
-        if is_refresh:
-            ledger.forget(_INCREMENTAL_RULES)
+    def _run(self, keys: Sequence[str], selected: set[str]) -> None:
+        """A model is patched only under the code and settings that built it, and only if all
+        upstream of it was up to date then: a patch takes the rest of it on trust."""
+        ledger, rules = (
+            self._store.ledger,
+            Entry("", {}, digest(self._project.version, self._rules)),
+        )
+        patched = {
+            key: self._nodes[key]["name"]
+            for key in keys
+            if self._nodes[key]["config"]["materialized"] == "incremental"
+        }
+        is_refresh = not all(ledger.holds(f"{name}-rules", rules) for name in patched.values())
+        sound = {
+            k for k, name in patched.items() if self._project.with_upstream([name]) <= selected
+        }
+        for key, name in patched.items():
+            if is_refresh or key not in sound:
+                ledger.forget(f"{name}-rules")
         outcome = self._project.invoke(
             [
                 *("build", "--indirect-selection", "empty", "--exclude-resource-type", "unit_test"),
@@ -111,19 +137,22 @@ class DbtBuild:
         if not isinstance(outcome.result, RunExecutionResult):
             raise outcome.exception or RuntimeError("dbt gave no result.")
         self._results = {result.node.unique_id: result for result in outcome.result}
-        if is_refresh and outcome.success:
-            ledger.record(_INCREMENTAL_RULES, rules)
+        for key in sound:
+            if self._status(key) == "success":
+                ledger.record(f"{patched[key]}-rules", rules)
 
 
-def _is_incremental_among(nodes: Mapping[str, Node], keys: Sequence[str]) -> bool:
-    return any(nodes[key]["config"]["materialized"] == "incremental" for key in keys)
-
-
-def _variables(store: WorkspaceStore) -> tuple[dict[str, Any], dict[str, Any]]:
+def _variables(store: WorkspaceStore, project: DbtProject) -> tuple[dict[str, Any], dict[str, Any]]:
     """The vars that shape stored journeys, and all of them."""
     kinds = ("raw_events", "raw_conversions", "raw_paths", "raw_identities", "raw_spend")
     files = [file for asset in kinds for file in store.loaded_files(asset)]
     rules = {**setting_vars(store.settings), **input_vars(store.settings, files)}
+    # A visit of an export may span files, and a user's own model may do anything with them.
+    rules["files_stand_alone"] = not (
+        rules["exports"]
+        or store.settings.engine.type != "duckdb"
+        or project.with_upstream(["int_journeys"]) & set(project.own_models)
+    )
     if store.options.as_of and "occurred_at" not in rules["event_columns"]:
         raise InputError("An as-of date needs events with times, and this input has none.")
     return rules, {**rules, **as_of_var(store.settings, store.options.as_of)}

@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from importlib.metadata import version
@@ -58,6 +58,16 @@ class DbtProject:
     def manifest(self) -> dict[str, Any]:
         parsed: dict[str, Any] = json.loads((self._parsed / "manifest.json").read_bytes())
         return parsed
+
+    def with_upstream(self, models: Iterable[str]) -> set[str]:
+        """The names of these models, and of all that they are built from."""
+        names = {k: n["name"] for k, n in self.manifest["nodes"].items() if k.startswith("model.")}
+        wanted, found = set(models), set()
+        waiting = [key for key, name in names.items() if name in wanted]
+        while waiting:
+            found.add(key := waiting.pop())
+            waiting.extend((names.keys() & self.manifest["parent_map"][key]) - found)
+        return {names[key] for key in found}
 
     def invoke(
         self,

@@ -64,4 +64,5 @@ def as_of_var(settings: Settings, as_of: date | None) -> dict[str, Any]:
 def default_vars() -> dict[str, Any]:
     """For parsing, which no var may change."""
     settings = Settings()
-    return {**setting_vars(settings), **input_vars(settings, []), **as_of_var(settings, None)}
+    of_run = {**as_of_var(settings, None), "files_stand_alone": False}
+    return {**setting_vars(settings), **input_vars(settings, []), **of_run}

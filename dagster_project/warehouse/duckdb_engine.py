@@ -16,6 +16,7 @@ from dagster_project.engine_settings import EngineSettings
 from dagster_project.loading.raw import LoadedFile
 from dagster_project.warehouse.connect import connect, literal
 from dagster_project.warehouse.engine import Contents
+from dagster_project.warehouse.memory import room_to_write
 from dagster_project.warehouse.raw_views import raw_view_query
 from dagster_project.workspace import Workspace
 
@@ -40,20 +41,13 @@ def bulk_connection(
     return connection
 
 
-def empty_cache(connection: duckdb.DuckDBPyConnection, settings: EngineSettings) -> None:
-    """DuckDB keeps the blocks that it has read until it meets its limit, or the limit falls."""
-    if settings.memory_limit:
-        for limit in ("256MB", settings.memory_limit):
-            connection.execute(f"set global memory_limit = {literal(limit)}")
-
-
 class DuckDbEngine:
     raw_schema = "raw"
     cluster_inputs = None
 
     def __init__(self, workspace: Workspace, settings: EngineSettings) -> None:
         self._database = workspace.private("work") / "work.duckdb"
-        self._is_limited = bool(settings.memory_limit)
+        self._settings = settings
         self.local = bulk_connection(workspace, settings, self._database)
         self.local.execute("set global preserve_insertion_order = false")
 
@@ -74,12 +68,8 @@ class DuckDbEngine:
 
     @contextmanager
     def publishing(self, run_id: str, outputs: Sequence[Tables]) -> Iterator[Contents]:
-        """On half of the limit, because DuckDB does not count much of what writing text takes."""
-        if self._is_limited:
-            ((limit,),) = self.local.sql("select current_setting('memory_limit')").fetchall()
-            amount, unit = limit.split()
-            self.local.execute(f"set global memory_limit = '{float(amount) / 2} {unit}'")
-        yield list(result_tables().values()), outputs
+        with room_to_write(self.local, self._settings):
+            yield list(result_tables().values()), outputs
 
     def close(self) -> None:
         self.local.close()

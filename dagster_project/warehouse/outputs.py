@@ -26,6 +26,9 @@ class StoredTables(Mapping[str, pa.Table]):
     def __getitem__(self, name: str) -> pa.Table:
         return pa.ipc.open_stream(pa.memory_map(str(self._files[name]))).read_all()
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._files
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._files)
 

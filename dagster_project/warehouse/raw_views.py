@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from attribution_assets.versions import digest
@@ -11,6 +12,7 @@ from dagster_project.warehouse.connect import identifier, literal
 FILE_COLUMNS = {
     "file_id": "bigint",
     "file_order": "integer",
+    "file_version": "bigint",
     "conversion_is_touch": "boolean",
     "has_source": "boolean",
     "order_lines": "varchar",
@@ -23,6 +25,7 @@ def file_facts(file: LoadedFile, order: int) -> dict[str, object]:
     return {
         "file_id": int(digest(file.table, file.name)[:15], 16),
         "file_order": order,
+        "file_version": int(digest(replace(file, parquet=Path()))[:15], 16),
         "conversion_is_touch": file.conversion_is_touch,
         "has_source": "channel" not in file.columns and bool(origins),
         "order_lines": file.order_lines,

@@ -38,7 +38,10 @@ def write_tables(
         connection.execute(f"create schema if not exists {_DRAFT}.detail")
         for table in tables:
             target = f"{_DRAFT}.{table.path}"
-            columns = ", ".join(f"{identifier(c.name)} {c.type}" for c in table.columns)
+            hints = dict.fromkeys(table.varied, "using compression fsst")
+            columns = ", ".join(
+                f"{identifier(c.name)} {c.type} {hints.get(c.name, '')}" for c in table.columns
+            )
             connection.execute(f"create or replace table {target} ({columns})")
             parts = rows(table)
             # One at a time where no order is asked for, so that only one is in memory.

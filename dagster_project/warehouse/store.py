@@ -1,13 +1,14 @@
 """A run's hold on the workspace: the resource that assets reach storage through."""
 
-import gc
 import logging
+import os
 import time
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from threading import RLock
 from typing import Any, TypeVar, cast
 
 import dagster as dg
@@ -18,10 +19,11 @@ from attribution_assets.paths import Tables
 from attribution_assets.versions import digest
 from dagster_project.loading.raw import LoadedFile
 from dagster_project.settings import Settings
-from dagster_project.warehouse.duckdb_engine import DuckDbEngine, empty_cache
+from dagster_project.warehouse.duckdb_engine import DuckDbEngine
 from dagster_project.warehouse.engine import Engine
 from dagster_project.warehouse.history import History
 from dagster_project.warehouse.ledger import Entry, Ledger
+from dagster_project.warehouse.memory import release_duckdb, release_python
 from dagster_project.warehouse.outputs import StoredTables, write_tables
 from dagster_project.workspace import Workspace
 
@@ -48,10 +50,15 @@ class WorkspaceStore:
         self.history = History(workspace.history)
         self.ledger = Ledger(workspace.private("work", "ledger"))
         self._shared: dict[Hashable, Any] = {}
+        self._engine_in_use = RLock()
 
     @property
     def requested_day(self) -> date | None:
         return self.options.as_of
+
+    @property
+    def threads(self) -> int:
+        return self.settings.engine.threads or os.cpu_count() or 1
 
     @cached_property
     def engine(self) -> Engine:
@@ -66,11 +73,15 @@ class WorkspaceStore:
             self.engine.close()
 
     def marts(self, names: Iterable[str]) -> Tables:
-        return {name: self.columns(name, ["*"]) for name in names}
+        with self._engine_in_use:
+            tables = {name: self.columns(name, ["*"]) for name in names}
+            release_duckdb(self.engine.local, self.settings.engine)
+        return tables
 
     def columns(self, mart: str, names: Iterable[str]) -> pa.Table:
         self.entry(mart)
-        return self.engine.query(f"select {', '.join(names)} from {mart}")
+        with self._engine_in_use:
+            return self.engine.query(f"select {', '.join(names)} from {mart}")
 
     def tables(self, asset: str) -> Tables:
         return StoredTables(self._folder(asset), self.entry(asset).notes.get("tables", ()))
@@ -79,18 +90,15 @@ class WorkspaceStore:
         return self.history.attribution()
 
     def shared(self, key: Hashable, make: Callable[[], T]) -> T:
-        if key not in self._shared:
-            # What is shared is large, so it takes the place of DuckDB's memory, not more beside it.
-            empty_cache(self.engine.local, self.settings.engine)
-            self._shared[key] = make()
+        with self._engine_in_use:
+            if key not in self._shared:
+                self._shared[key] = make()
+                release_python(self.settings.engine)
         return cast(T, self._shared[key])
 
     def release_shared(self) -> None:
         self._shared.clear()
-        if self.settings.engine.memory_limit:
-            # It holds cycles, and Arrow keeps what is freed. Collecting takes tenths of a second.
-            gc.collect()
-            pa.default_memory_pool().release_unused()
+        release_python(self.settings.engine)
 
     def refresh(self, spec: dg.AssetSpec, compute: Callable[[], Computed]) -> tuple[str, Computed]:
         asset = spec.key.path[-1]

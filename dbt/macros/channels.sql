@@ -25,6 +25,19 @@
 {%- endmacro %}
 
 {# The columns that describe a touch. Their distinct values are few, so channels are named once. #}
+{% macro touchpoint_key() -%}
+  {{ pathcredit.hash64(['is_view'], texts=pathcredit.touchpoint_columns() | reject('eq', 'is_view') | list) }}
+{%- endmacro %}
+
+{# A relation of one row, with the `names` that path_text needs. #}
+{% macro channel_names(channels) -%}
+  (select {{ pathcredit.ordered_list('channel', 'channel_id') }} as names from {{ channels }}) as named
+{%- endmacro %}
+
+{% macro path_text(ids) -%}
+  nullif({{ pathcredit.join_list(pathcredit.each(ids, 'id', pathcredit.item('names', 'id + 1')), ' > ') }}, '')
+{%- endmacro %}
+
 {% macro touchpoint_columns() %}
   {{ return([
     'channel', 'source', 'medium', 'campaign', 'tactic', 'creative', 'placement',

@@ -63,7 +63,17 @@ select {{ pathcredit.event_columns() | join(', ') }} from flagged
   {{ return(fields) }}
 {% endmacro %}
 
-{% macro conversion_key() %}{{ return(pathcredit.hash64(['order_key'])) }}{% endmacro %}
+{# A query: these events, but for those that repeat an event id. #}
+{% macro without_repeats(events, repeats) %}
+select events.*
+from {{ events }} as events
+{% if pathcredit.has_column('event_id') %}
+where not exists (
+    select 1 from {{ repeats }} as repeats
+    where repeats.file_id = events.file_id and repeats.row_number = events.row_number
+)
+{% endif %}
+{% endmacro %}
 
 {% macro event_order() -%}
   {{ pathcredit.event_order_fields().values() | join(', ') }}

@@ -2,10 +2,26 @@
 
 {# The person of a row that nothing links to another. #}
 {% macro own_id() -%}
-  coalesce(
-    user_id, anonymous_id
-    {%- for kind in ('email', 'phone') if pathcredit.has_column(kind ~ '_hash') %}, '{{ kind }}:' || {{ kind }}_hash{% endfor %}
-  )
+  {%- set ids = ['user_id'] + (['anonymous_id'] if pathcredit.has_column('anonymous_id') else []) -%}
+  {%- for kind in ('email', 'phone') if pathcredit.has_column(kind ~ '_hash') -%}
+    {%- do ids.append("'" ~ kind ~ ":' || " ~ kind ~ '_hash') -%}
+  {%- endfor -%}
+  {#- DuckDB can filter a plain column while it reads the file. -#}
+  {{ 'coalesce(' ~ ids | join(', ') ~ ')' if ids | length > 1 else 'user_id' }}
+{%- endmacro %}
+
+{# A query: these events, each with its `person_id`. #}
+{% macro with_person(events, people) %}
+{% if var('stitches') %}
+select
+    events.*,
+    case when moved.ids_key is null then {{ pathcredit.own_id() }} else moved.person_id end as person_id
+from {{ events }} as events
+left join (select ids_key, person_id from {{ people }} where is_moved) as moved
+    on {{ pathcredit.hash64(texts=pathcredit.id_columns()) }} = moved.ids_key
+{% else %}
+select *, {{ pathcredit.own_id() }} as person_id from {{ events }}
+{% endif %}
 {%- endmacro %}
 
 {#

@@ -6,6 +6,6 @@ select
     || '), so they may be order lines. Set order_lines on that input to sum, to add them up, or to first, '
     || 'to keep the first: for example --set inputs.events.order_lines=sum' as message
 from {{ ref('int_order_rows') }}
-where not is_refund
+where has_siblings and not is_refund
 group by order_key
 having min(value) <> max(value) and max(case when line_number = 1 then order_lines end) = 'ask'

@@ -22,7 +22,7 @@ from attribution_assets.models.contract import (
     TouchWeights,
     Weights,
 )
-from attribution_assets.paths import Bools, Floats, Ints, Sequences, offsets_of
+from attribution_assets.paths import Bools, Floats, Ints, Sequences, offsets_of, ranges
 
 MART = "journey_prefixes"
 _LONGEST_PREFIX = 40
@@ -184,12 +184,6 @@ class PrefixModel(Model):
         return of_tenths(*range(7)), of_tenths(7), of_tenths(8, 9), float(horizon)
 
 
-def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """All of `range(start, start + length)`, one after the other."""
-    offsets = offsets_of(lengths)
-    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
-
-
 def _touches_of(table: pa.Table, channel_count: int) -> Histories:
     codes = table["channel_id"].to_numpy().astype(np.int32)
     days = (table["touched_at"].to_numpy() - np.datetime64(0, "us")) / _DAY
@@ -205,5 +199,5 @@ def _converted(evidence: Evidence, rows: Ints) -> tuple[Ints, Histories]:
     journeys = converted.sequences
     ends = (converted.converted_at - np.datetime64(0, "us")) / _DAY
     whole = Histories(journeys, converted.is_view, journeys.per_touch(ends) - converted.age_days)
-    touches = ranges(journeys.firsts[rows], journeys.lengths[rows])
+    touches = journeys.touches_of(rows)
     return touches, whole.regrouped(touches, journeys.lengths[rows])

@@ -48,11 +48,11 @@ class Histories:
         touches, journeys = marts["exposure_touches"], marts["exposure_journeys"]
         clock = _Clock.of(_seconds(touches["touched_at"]))
         time, ended = clock.read(touches["touched_at"]), clock.read(journeys["ended_at"])
-        people = np.unique(_values(journeys, "person_key"))
+        people = pc.unique(journeys["person_key"]).sort()
 
         def keys(table: pa.Table, column: str) -> Ints:
             """Exact times, where `time` may be rounded to dates."""
-            ranks = pc.index_in(table["person_key"], pa.array(people)).fill_null(-1)
+            ranks = pc.index_in(table["person_key"], people).fill_null(-1)
             return _key(ranks.to_numpy(), _seconds(table[column]) - clock.origin)
 
         by_end = np.lexsort([_values(journeys, "journey_number"), keys(journeys, "ended_at")])

@@ -24,9 +24,9 @@ _MOST_PAIRS = 1_500_000
 
 def fades(ages: Floats) -> Floats:
     """By age and scale. An age counts from when the touch enters the rate."""
-    plain = np.exp(np.multiply.outer(ages, -1 / SCALES), dtype=np.float32)
-    plain[:, _ONSET + 1 :] -= plain[:, _ONSET, None]
-    return np.asarray(plain)
+    plain = np.exp(np.multiply.outer(-1 / SCALES, ages), dtype=np.float32)
+    plain[_ONSET + 1 :] -= plain[_ONSET]
+    return np.asarray(plain.T)
 
 
 def areas(ages: Floats) -> Floats:

@@ -25,6 +25,7 @@ from attribution_assets.models.incremental_fit.rates import Rates, Side
 from attribution_assets.paths import Floats, Ints, ratio, sum_by
 
 _FEW_DAYS = 14
+_BLOCK = 1_024
 _OFFSETS = np.linspace(-0.06, 0.06, 61)
 _SCATTERS = np.array([0.002, 0.005, 0.015, 0.05, 0.15])
 """How far, in standard deviations of keenness, visitors may differ for reasons of no interest."""
@@ -46,22 +47,21 @@ def judge(
     """
     sides = [at_risk, *(each.side for each in visits)]
     lifts = [rates.lifts(side, channels)[:, :-1] for side in sides]
-    features = [activity.features(side.moments) for side in sides]
+    # By column, with two to spare for each channel's habit in turn: these are large.
+    features = [np.pad(activity.features(side.moments).T, [(0, 2), (0, 0)]).T for side in sides]
     findings = []
     for place, channel in enumerate(channels):
         rows = [slice(None), *(each.channel == channel for each in visits)]
         # Keenness is what other channels have built, beyond what activity and habit predict.
         keenness = [(x[r].sum(axis=1) - x[r, place]) for x, r in zip(lifts, rows, strict=True)]
-        controls = [
-            np.column_stack([x[r], _habit(side.moments, channel)[r]])
-            for x, r, side in zip(features, rows, sides, strict=True)
-        ]
+        controls = [x[r] for x, r in zip(features, rows, strict=True)]
+        for x, r, side in zip(controls, rows, sides, strict=True):
+            x[:, -2:] = _habit(side.moments, channel)[r]
         others, closers = (s.moments.weight[r] for s, r in zip(sides[1:], rows[1:], strict=True))
         days = np.concatenate([s.moments.day[r] for s, r in zip(sides[1:], rows[1:], strict=True)])
         chances = at_risk.moments.weight * at_risk.activity
         chances = chances * daily_volume(days, np.ones(len(days)), at_risk.moments, chances)
-        weighted = controls[0].T * chances
-        slopes = np.linalg.lstsq(weighted @ controls[0], weighted @ keenness[0])[0]
+        slopes = _slopes(controls[0], keenness[0], chances)
         of_others, of_closers = (keenness[n] - controls[n] @ slopes for n in (1, 2))
         weights, surprises = np.append(others, closers), np.append(of_others, of_closers)
         unit = np.sqrt(weights.sum() * (weights @ surprises**2))
@@ -71,6 +71,15 @@ def judge(
     by_day = _daily_evidence(at_risk.moments.histories, channels)
     of_others, of_closers, noise = np.reshape(findings, (-1, 3)).T
     return _posterior(of_others, of_closers, noise, by_day)
+
+
+def _slopes(controls: Floats, values: Floats, weights: Floats) -> Floats:
+    """Weighted least squares, summed in blocks that fit the cache."""
+    roots, products = np.sqrt(weights), np.zeros((controls.shape[1],) * 2)
+    for start in range(0, len(roots), _BLOCK):
+        block = controls[start : start + _BLOCK] * roots[start : start + _BLOCK, None]
+        products += block.T @ block
+    return np.asarray(np.linalg.lstsq(products, (weights * values) @ controls)[0], np.float64)
 
 
 def _daily_evidence(h: Histories, channels: Ints) -> Floats:

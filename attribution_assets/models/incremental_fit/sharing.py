@@ -5,14 +5,18 @@ from typing import Self
 
 import numpy as np
 
+from attribution_assets.channel_sets import channel_sets
 from attribution_assets.models.incremental_fit.histories import DAY
 from attribution_assets.models.incremental_fit.moments import SCALES, fades
 from attribution_assets.models.incremental_fit.rates import Rates
-from attribution_assets.paths import Converted, Floats, Ints, ratio, sum_by
+from attribution_assets.paths import Converted, Floats, Ints, Matrix, Sequences, ratio
+from attribution_assets.sampling import stratified_sample
 
 _FAINT = 1e-3
 """Of the usual rate. Every touch claims this much, so that a lift test can raise any channel."""
-_MOST_ROUNDS, _TOLERANCE = 200, 1e-4
+_BLOCK = 1 << 14
+_MOST_ROUNDS, _LAST_ROUNDS, _TOLERANCE = 200, 6, 1e-4
+_JOURNEYS_PER_PART = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +35,19 @@ class Claims:
         if window == DAY:
             # A day on which the clocks change is an hour short.
             ages = np.floor(ages + 0.05)
-        is_closing, faded = ages < 0, fades(np.maximum(ages, 0))
-        lifts = (rates.effects[2 * codes + converted.is_view] * faded).sum(axis=1)
-        usual = rates.base.sum() + 0.05 * lifts.mean() or 1.0
-        terms = np.where(is_closing, 1.0, lifts / usual + _FAINT * faded @ (1 / SCALES))
-        return cls(converted, terms, codes + is_closing * converted.sequences.channel_count)
+        kinds, effects = 2 * codes + converted.is_view, np.ascontiguousarray(rates.effects.T)
+        lifts, faint = np.empty((2, len(ages)))
+        # In blocks that fit the cache, since there are several numbers per touch.
+        for block in (slice(start, start + _BLOCK) for start in range(0, len(ages), _BLOCK)):
+            faded = fades(np.maximum(ages[block], 0)).T
+            lifts[block] = np.einsum("st,st->t", effects.take(kinds[block], axis=1), faded)
+            faint[block] = (_FAINT / SCALES) @ faded
+        faint += lifts / (rates.base.sum() + 0.05 * lifts.mean() or 1.0)
+        is_closing = ages < 0
+        terms = np.where(is_closing, 1.0, faint)
+        return cls(
+            converted, terms, codes + is_closing * np.int32(converted.sequences.channel_count)
+        )
 
     def shares(self, parts: Floats) -> Floats:
         """Per touch, its share of its journey. The baseline has the rest.
@@ -43,27 +55,39 @@ class Claims:
         The terms of each part are scaled together until it holds its share of all journeys, or as
         much as the journeys that it is in allow.
         """
-        from scipy.sparse import csr_array
-
-        journeys = self.converted.sequences
-        parts = self._reachable(parts)
-        terms = csr_array((self.terms, self.part, journeys.offsets), (len(journeys), parts.size))
-        wanted = parts.ravel() * len(journeys)
-        rest = max(len(journeys) - wanted.sum(), 1e-6)
-        factors = (wanted > 0).astype(float)
-        for _ in range(_MOST_ROUNDS):
-            per_term = 1 / (1 + terms @ factors)
-            held = factors * (per_term @ terms)
-            if np.abs(held - wanted).sum() < _TOLERANCE * len(journeys):
-                break
-            factors = np.minimum(factors * ratio(wanted, held) * per_term.sum() / rest, 1e9)
+        journeys = Sequences(self.converted.sequences.offsets, self.part, parts.size)
+        sets, ones = channel_sets(journeys), np.ones(len(journeys))
+        holders = np.bincount(sets.of_row) @ sets.presence
+        wanted = _reachable(parts * len(journeys), holders.reshape(parts.shape)).ravel()
+        terms, factors = journeys.matrix(self.terms), (wanted > 0).astype(float)
+        chances = _JOURNEYS_PER_PART / sets.least(holders)
+        is_large = np.minimum(chances, 1).mean() < 0.5
+        if is_large:
+            # A part that nearly fills its journeys takes hundreds of rounds, which a sample spares.
+            rows, counts = stratified_sample(sets.of_row, ones, chances, np.random.default_rng(0))
+            factors = _rescaled(factors, terms[rows], counts, wanted, _MOST_ROUNDS)
+        factors = _rescaled(
+            factors, terms, ones, wanted, _LAST_ROUNDS if is_large else _MOST_ROUNDS
+        )
         weights = self.terms * factors[self.part]
-        return np.asarray(weights / journeys.per_touch(1 + terms @ factors))
+        weights /= journeys.per_touch(1 + terms @ factors)
+        return np.asarray(weights)
 
-    def _reachable(self, parts: Floats) -> Floats:
-        """What a channel's earlier touches cannot hold goes to its closing ones, and back."""
-        journeys = self.converted.sequences
-        pairs = np.unique(journeys.rows * parts.size + self.part)
-        room = sum_by(pairs % parts.size, np.full(len(pairs), 1 / len(journeys)), parts.size)
-        room = room.reshape(parts.shape)
-        return np.minimum(parts + np.maximum(parts - room, 0)[::-1], room)
+
+def _rescaled(
+    factors: Floats, terms: Matrix, counts: Floats, wanted: Floats, rounds: int
+) -> Floats:
+    total = counts.sum()
+    rest = max(total - wanted.sum(), 1e-6)
+    for _ in range(rounds):
+        per_term = counts / (1 + terms @ factors)
+        held = factors * (per_term @ terms)
+        if np.abs(held - wanted).sum() < _TOLERANCE * total:
+            break
+        factors = np.minimum(factors * ratio(wanted, held) * per_term.sum() / rest, 1e9)
+    return factors
+
+
+def _reachable(parts: Floats, room: Floats) -> Floats:
+    """What a channel's earlier touches cannot hold goes to its closing ones, and back."""
+    return np.minimum(parts + np.maximum(parts - room, 0)[::-1], room)

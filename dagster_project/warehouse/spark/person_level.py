@@ -51,20 +51,29 @@ class PersonLevelTables:
         self._storage.keep_only(_UPLOADS, [])
         written = {}
         for table in result_tables().values():
-            if table.person_level:
-                query = table.query or table.view or ""
-                for part in set(re.findall(r"\bdetail\.(\w+)", query)):
-                    self._upload(result_tables()[part], outputs)
+            if table.person_level and not table.private:
+                query = self._in_cluster(table.query or table.view or "", outputs)
                 name = f"{table.name}_{run_id[:8]}"
                 columns = ", ".join(f"`{column.name}`" for column in table.columns)
                 self._session.sql(
                     f"create table {self._database}.{name} using parquet "
                     f"comment {literal(table.description)} "
-                    f"as select {columns} from ({query.replace('detail.', 'detail_')})"
+                    f"as select {columns} from ({query})"
                 )
                 written[table.name] = f"{self._database}.{name}"
         self._storage.keep_only(_UPLOADS, [])
         return written
+
+    def _in_cluster(self, query: str, outputs: Sequence[Tables]) -> str:
+        """The query as Spark can run it, once the private tables that it reads are there."""
+        for name in set(re.findall(r"\bdetail\.(\w+)", query)):
+            if view := result_tables()[name].view:
+                self._session.sql(self._in_cluster(view, outputs)).createOrReplaceTempView(
+                    f"detail_{name}"
+                )
+            else:
+                self._upload(result_tables()[name], outputs)
+        return query.replace("detail.", "detail_")
 
     def _make_current(self, written: dict[str, str]) -> None:
         """Points views with lasting names at these tables, and drops those of other runs."""
@@ -98,6 +107,8 @@ def _left_of(table: ResultTable, names: dict[str, str]) -> ResultTable:
     if table.name in names:
         where = f" Empty here: its rows are in Spark, in {names[table.name]}."
         return replace(table, description=table.description.strip() + where, view=None, query=None)
+    if table.person_level:
+        return replace(table, query=None)
     for name, in_cluster in names.items():
         if table.view and f"main.{name}" in table.view:
             return replace(table, view=None, query=table.view.replace(f"main.{name}", in_cluster))

@@ -3,10 +3,13 @@
 {# A user's text as a literal that stays text. #}
 {% macro text(value) %}{{ return(adapter.dispatch('text', 'pathcredit')(value)) }}{% endmacro %}
 
-{# A well-mixed 64-bit hash of a list of expressions, nulls included. #}
-{% macro hash64(expressions) %}
-  {{ return(adapter.dispatch('hash64', 'pathcredit')(expressions)) }}
+{# A well-mixed 64-bit hash of lists of expressions, nulls included. Text must come as `texts`. #}
+{% macro hash64(values=[], texts=[]) %}
+  {{ return(adapter.dispatch('hash64', 'pathcredit')(values, texts)) }}
 {% endmacro %}
+
+{# The same of a list of integers. #}
+{% macro list_hash(list) %}{{ return(adapter.dispatch('list_hash', 'pathcredit')(list)) }}{% endmacro %}
 
 {# A 60-bit hash of a text that is the same on every engine, so that all draw the same samples. #}
 {% macro ticket(text) %}{{ return(adapter.dispatch('ticket', 'pathcredit')(text)) }}{% endmacro %}

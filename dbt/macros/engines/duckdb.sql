@@ -2,9 +2,17 @@
   '{{ value | string | replace("'", "''") }}'
 {%- endmacro %}
 
-{# Hashed twice, because a hash of several values is linear in the last one. #}
-{% macro default__hash64(expressions) -%}
-  hash(hash({{ expressions | join(', ') }}))
+{#
+  Hashed twice, because a hash of several values is linear in the last one. Texts that differ only
+  in every eighth byte often get one hash, so each goes in a second time, shifted by four.
+#}
+{% macro default__hash64(values, texts) -%}
+  hash(hash({{ (values + texts) | join(', ') }}{% for text in texts %}, '    ' || {{ text }}{% endfor %}))
+{%- endmacro %}
+
+{# DuckDB's own hash of a list confuses one path in fifty with another. #}
+{% macro default__list_hash(list) -%}
+  hash(list_transform({{ list }}, lambda entry, place: hash(place * 4294967296 + entry)))
 {%- endmacro %}
 
 {% macro default__ticket(text) -%}

@@ -3,9 +3,11 @@
 {%- endmacro %}
 
 {# xxhash64 skips nulls, which would make (a, null) and (null, a) one. #}
-{% macro spark__hash64(expressions) -%}
-  xxhash64({% for value in expressions %}{{ value }}, ({{ value }}) is null{{ ', ' if not loop.last }}{% endfor %})
+{% macro spark__hash64(values, texts) -%}
+  xxhash64({% for value in values + texts %}{{ value }}, ({{ value }}) is null{{ ', ' if not loop.last }}{% endfor %})
 {%- endmacro %}
+
+{% macro spark__list_hash(list) %}xxhash64({{ list }}){% endmacro %}
 
 {% macro spark__ticket(text) -%}
   cast(conv(left(md5({{ text }}), 15), 16, 10) as bigint)

@@ -1,7 +1,7 @@
 {% set segments = ref('segments') %}
 
 select
-    person_key,
+    people.person_key,
     journey_number,
     is_converted,
     coalesce(journey_number > first_purchase_number, false) as is_repeat,
@@ -11,7 +11,7 @@ select
     weight,
     {{ 'coalesce(segment_id, 0)' if var('segment_count') else '0' }} as segment_id
 from {{ ref('int_journeys') }} as journeys
-inner join {{ ref('exposure_people') }} as people on journeys.user_id = people.user_id
+inner join {{ ref('exposure_people') }} as people on journeys.person_key = people.person_key
 {% if var('segment_count') %}
 left join {{ segments }} as segments on journeys.segment_key = segments.segment_key and segments.segment_number = 1
 {% endif %}

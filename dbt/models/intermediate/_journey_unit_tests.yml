@@ -16,6 +16,9 @@ unit_tests:
           a,2026-01-17 00:00:00,0,5,4,0,
           a,2026-01-18 00:00:00,0,6,,1,2
       - {input: ref('channels'), rows: []}
+      - {input: ref('int_person_events'), rows: []}
+      - {input: ref('int_files'), rows: []}
+      - {input: ref('int_journey_inputs'), rows: []}
       - {input: ref('int_conversions'), rows: []}
     expect:
       format: csv
@@ -31,21 +34,23 @@ unit_tests:
       - input: ref('int_order_rows')
         format: csv
         rows: |
-          order_key,line_number,is_refund,order_lines,value
-          partly,1,false,ask,50
-          partly,2,false,ask,50
-          partly,1,true,ask,-20
-          too much,1,false,ask,10
-          too much,1,true,ask,-15
-          lines,1,false,sum,10
-          lines,2,false,sum,5
+          order_key,line_number,is_refund,has_siblings,order_lines,value
+          1,1,false,true,ask,50
+          1,2,false,true,ask,50
+          1,1,true,true,ask,-20
+          2,1,false,true,ask,10
+          2,1,true,true,ask,-15
+          3,1,false,true,sum,10
+          3,2,false,true,sum,5
+          4,1,false,false,ask,7
     expect:
       format: csv
       rows: |
         order_key,value,excess_refund
-        partly,30,0
-        too much,0,-5
-        lines,15,0
+        1,30,0
+        2,0,-5
+        3,15,0
+        4,7,0
 
   - name: the_commonest_spelling_names_a_channel
     model: int_channel_spellings

@@ -17,6 +17,6 @@ select
     {% for column in pathcredit.event_columns() %}
         {{ pathcredit.in_one_currency(column) if column in ('value', 'cost') else column }} as {{ column }},
     {% endfor %}
-    {{ pathcredit.hash64(pathcredit.touchpoint_columns()) }} as touchpoint_key
+    {{ pathcredit.touchpoint_key() }} as touchpoint_key
 from combined
 where {{ pathcredit.is_known('occurred_at') }}

@@ -1,10 +1,6 @@
 {{ config(materialized='view') }}
 {% set shared = ['person_id', 'occurred_at', 'step', 'file_id', 'file_order', 'row_number'] + pathcredit.segment_columns() %}
-
-with touchpoints as (
-    select touchpoint_key, touchpoint_id, channel_id from {{ ref('touchpoints') }}
-    where channel_id is not null
-)
+{% set touchpoints = '(select * from ' ~ ref('touchpoints') ~ ' where channel_id is not null) as touchpoints' %}
 
 select
     {{ shared | join(', ') }},
@@ -15,7 +11,7 @@ select
     cast(null as string) as conversion_id,
     null as conversion_key
 from {{ ref('int_distinct_events') }} as events
-inner join touchpoints on events.touchpoint_key = touchpoints.touchpoint_key
+inner join {{ touchpoints }} on events.touchpoint_key = touchpoints.touchpoint_key
 where is_touch and conversions = 0 and person_id is not null
 
 union all
@@ -27,6 +23,6 @@ select
     conversions,
     value,
     conversion_id,
-    {{ pathcredit.conversion_key() }}
+    order_key
 from {{ ref('int_conversions') }} as orders
-left join touchpoints on orders.is_touch and orders.touchpoint_key = touchpoints.touchpoint_key
+left join {{ touchpoints }} on orders.is_touch and orders.touchpoint_key = touchpoints.touchpoint_key

@@ -17,7 +17,7 @@ with seen as (
 -- An email is the same node whether it came as a login, a device id or an email.
 nodes as (
     select
-        {{ pathcredit.hash64(pathcredit.id_columns()) }} as ids_key,
+        {{ pathcredit.hash64(texts=pathcredit.id_columns()) }} as ids_key,
         {{ pathcredit.own_id() }} as own_id,
         is_in_events,
         lookalikes,

@@ -1,8 +1,9 @@
 {{ config(
-    materialized='incremental' if target.type == 'duckdb' else 'table',
-    incremental_strategy='delete+insert',
-    unique_key='user_id',
+    materialized=pathcredit.stored_or_built(),
+    incremental_strategy='replace_people',
+    post_hook='{{ pathcredit.store_inputs() }}',
 ) }}
+{% set person_events, files, inputs = ref('int_person_events'), ref('int_files'), ref('int_journey_inputs') %}
 {% set segments = pathcredit.segment_columns() %}
 {% set event, size = pathcredit.event, pathcredit.size %}
 
@@ -12,7 +13,7 @@
 with
 {% if is_incremental() %}
 changed_people as (
-    {{ pathcredit.changed_people(ref('int_events'), this) }}
+    {{ pathcredit.changed_people(ref('int_events'), person_events, files, inputs) }}
 ),
 {% endif %}
 
@@ -28,6 +29,7 @@ wanted as (
 people as (
     select
         person_id as user_id,
+        {{ pathcredit.ticket('person_id') }} as person_key,
         {{ pathcredit.sorted_records(fields | list) }} as events,
         bit_xor(part) as fingerprint,
         cast(count(channel_id) as integer) as person_touches
@@ -52,6 +54,7 @@ numbered as (
 bounded as (
     select
         user_id,
+        person_key,
         events,
         item_number as journey_number,
         case when item_number = 1 then fingerprint end as fingerprint,
@@ -76,7 +79,7 @@ looked_back as (
 
 journeys as (
     select
-        user_id, journey_number, ended_at, conversion_key, fingerprint, person_touches,
+        user_id, person_key, journey_number, ended_at, conversion_key, fingerprint, person_touches,
         {{ event(pathcredit.item('touches', 1), 'occurred_at') }} as started_at,
         {% for column in segments %}
             {% set given = pathcredit.only('touches', 'i', event('i', column) ~ ' is not null') %}
@@ -113,21 +116,23 @@ segmented as (
 ),
 
 outcomes as (
-    select {{ pathcredit.conversion_key() }} as outcome_key, conversions, value, conversion_id
+    select order_key as outcome_key, conversions, value, conversion_id
     from {{ ref('int_conversions') }}
 )
 
 select
     user_id,
+    person_key,
     journey_number,
     conversion_key is not null as is_converted,
     started_at,
     ended_at,
     cast({{ size('channel_ids') }} as integer) as touch_count,
+    {{ pathcredit.list_hash('channel_ids') }} as path_key,
     channel_ids,
     touchpoint_ids,
     touch_times,
-    {{ pathcredit.hash64(segments) if segments else 'cast(0 as bigint)' }} as segment_key,
+    {{ pathcredit.hash64(texts=segments) if segments else 'cast(0 as bigint)' }} as segment_key,
     {% for column in segments %}{{ column }}, {% endfor %}
     coalesce(conversions, 0) as conversions,
     coalesce(value, 0) as value,
@@ -138,7 +143,6 @@ from segmented
 left join outcomes on conversion_key = outcome_key
 
 {% if is_incremental() %}
--- A row with nothing but the key, which deletes the journeys of someone who has no events left.
 union all by name
-select person_id as user_id from changed_people where is_gone
+select person_id as user_id from changed_people
 {% endif %}

@@ -18,4 +18,4 @@ from {{ ref('int_journeys') }} as journeys
 inner join {{ segments }} as segments on journeys.segment_key = segments.segment_key and segments.segment_number = 1
 {% endif %}
 cross join {{ ref('int_period') }}
-where journey_number is not null and {{ pathcredit.is_in_window('ended_at') }}
+where {{ pathcredit.is_in_window('ended_at') }}

@@ -1,6 +1,6 @@
 {% set id_sets, accounts = ref('int_id_sets'), ref('int_accounts') %}
 {% if not var('stitches') %}
-{{ pathcredit.no_rows(['ids_key', 'person_id', 'is_moved', 'device', 'device_status', 'has_placeholder'], {
+{{ pathcredit.no_rows(['ids_key', 'person_id', 'own_id', 'is_moved', 'device', 'device_status', 'has_placeholder'], {
     'ids_key': pathcredit.hash64(['1']), 'is_moved': 'false', 'has_placeholder': 'false',
 }) }}
 {% else %}
@@ -134,6 +134,7 @@ named as (
 select
     ids_key,
     person_id,
+    own_id,
     person_id is distinct from own_id as is_moved,
     device,
     case when device is not null then coalesce(link, 'alone') end as device_status,

@@ -1,12 +1,12 @@
 with span as (
     select
-        min(occurred_at) as first_event_at,
+        min(first_event_at) as first_event_at,
         {% if var('as_of') %}
             cast({{ pathcredit.text(var('as_of')) }} as timestamp)
         {% else %}
-            max(occurred_at)
+            max(last_event_at)
         {% endif %} as as_of
-    from {{ ref('int_all_events') }}
+    from {{ ref('int_file_counts') }}
 ),
 
 windowed as (

@@ -1,7 +1,8 @@
 with identified as (
     select
         file_id, file_order, row_number, person_id, occurred_at, step, conversions, value, event_id,
-        {{ pathcredit.hash64(['event_id']) }} as event_key
+        is_touch, touchpoint_key,
+        {{ pathcredit.hash64(texts=['event_id']) }} as event_key
     from {{ ref('int_person_events') }}
     where event_id is not null and {{ pathcredit.has_column('event_id') }}
 ),
@@ -16,6 +17,9 @@ numbered as (
     select
         file_id,
         row_number,
+        occurred_at,
+        is_touch,
+        touchpoint_key,
         conversions > 0 as is_conversion,
         row_number() over (
             partition by event_id, conversions > 0, value, file_id order by {{ pathcredit.event_order() }}
@@ -27,6 +31,6 @@ numbered as (
     where event_key in (select event_key from shared_keys)
 )
 
-select file_id, row_number, is_conversion
+select file_id, row_number, is_conversion, occurred_at, is_touch, touchpoint_key
 from numbered
 where number_in_file > 1 or number_for_person > 1

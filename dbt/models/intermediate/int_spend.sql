@@ -5,7 +5,7 @@
 with spend as (
     select
         *,
-        {{ pathcredit.hash64(described) }} as spend_key,
+        {{ pathcredit.hash64(texts=described) }} as spend_key,
         {{ pathcredit.given_tag('source') }} as traffic_source,
         {{ pathcredit.given_tag('medium') }} as traffic_medium
     from {{ ref('stg_spend') }}

@@ -5,9 +5,9 @@ with described as (
     select
         touchpoint_key,
         {% for column in columns %}{{ column }}, {% endfor %}
-        min(occurred_at) as first_seen_at,
-        count(*) as touches
-    from {{ ref('int_all_events') }}
+        min(first_event_at) as first_seen_at,
+        cast(sum(events) as bigint) as touches
+    from {{ ref('int_file_counts') }}
     where is_touch
     group by touchpoint_key, {{ columns | join(', ') }}
 ),

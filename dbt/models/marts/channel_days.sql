@@ -1,24 +1,20 @@
-{% set quarter_hour = 900000000 %}
-
--- Every time zone's day starts on a quarter hour, and converting those is cheap.
-with quarter_hours as (
-    select
-        floor({{ pathcredit.epoch_micros('occurred_at') }} / {{ quarter_hour }}) as quarter_hour,
-        channel_id,
-        count(*) as touches,
-        count(case when touchpoints.is_view then 1 end) as views
-    from {{ ref('int_distinct_events') }} as events
-    inner join {{ ref('touchpoints') }} as touchpoints on events.touchpoint_key = touchpoints.touchpoint_key
-    where is_touch and occurred_at is not null
-    group by 1, 2
+with counted as (
+    select date, touchpoint_key, touches from {{ ref('int_file_days') }}
+    union all
+    select {{ pathcredit.local_date('occurred_at') }}, touchpoint_key, -1 from {{ ref('int_repeated_events') }}
+    where is_touch
 ),
 
 facts as (
     select
-        {{ pathcredit.local_date(pathcredit.from_epoch_micros('quarter_hour * ' ~ quarter_hour)) }} as date,
-        channel, channels.channel_id, cast(null as double) as spend, touches, views
-    from quarter_hours
-    inner join {{ ref('channels') }} as channels on quarter_hours.channel_id = channels.channel_id
+        date, channel, channels.channel_id, cast(null as double) as spend,
+        sum(counted.touches) as touches,
+        sum(case when is_view then counted.touches else 0 end) as views
+    from counted
+    inner join {{ ref('touchpoints') }} as touchpoints on counted.touchpoint_key = touchpoints.touchpoint_key
+    inner join {{ ref('channels') }} as channels on touchpoints.channel_id = channels.channel_id
+    group by date, channel, channels.channel_id
+    having sum(counted.touches) > 0
 
     union all
 

@@ -1,3 +1,5 @@
+{{ config(materialized='view', meta={'is_quick': true}) }}
+
 with outcomes as (
     select
         journey_id, conversion_id, user_id, ended_at, conversions, value, segment_id,

@@ -1,5 +1,6 @@
 {% set hits = pathcredit.all_hits({'ga4': ref('stg_ga4'), 'snowplow': ref('stg_snowplow'), 'segment': ref('stg_segment')}) %}
 {% set visits, criteo, touchpoints = ref('int_visits'), ref('stg_criteo'), ref('int_touchpoints') %}
+{% set person_events = ref('int_person_events') %}
 {% set identity = pathcredit.identity_findings(ref('int_people'), source('raw', 'identities'), ref('int_period')) %}
 {% set currencies = pathcredit.currencies_used(ref('int_order_rows'), ref('int_spend')) %}
 
@@ -33,11 +34,16 @@ found as (
         'events',
         'set_aside',
         case when is_touch then 'Touches that name no person' else 'Rows that are neither a touch nor a conversion' end,
-        count(*),
+        sum(events),
         null
-    from {{ ref('int_person_events') }}
-    where conversions = 0 and coalesce(value, 0) >= 0
-        and (not is_touch or person_id is null)
+    from (
+        select is_touch, events from {{ ref('int_file_counts') }} where is_plain and not (is_touch and has_id)
+        {% if var('stitches') %}
+        union all
+        select is_touch, 1 from {{ person_events }}
+        where is_touch and conversions = 0 and person_id is null and {{ pathcredit.own_id() }} is not null
+        {% endif %}
+    ) as unused
     group by is_touch
 
     union all

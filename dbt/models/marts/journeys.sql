@@ -8,12 +8,12 @@ select
     ended_at,
     observed_until,
     status,
-    path,
+    {{ pathcredit.path_text('channel_ids') }} as path,
+    path_key,
     touch_count,
     conversion_id,
     journeys.conversions,
     journeys.value,
     journeys.segment_id
 from {{ ref('int_observed_journeys') }} as journeys
-left join {{ ref('paths') }} as paths
-    on journeys.channel_ids = paths.channel_ids and journeys.segment_id = paths.segment_id
+cross join {{ pathcredit.channel_names(ref('channels')) }}

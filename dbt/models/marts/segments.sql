@@ -3,7 +3,7 @@
 with combinations as (
     select distinct segment_key{% for column in columns %}, {{ column }} as value_{{ loop.index }}{% endfor %}
     from {{ ref('int_journeys') }}
-    where journey_number is not null and {{ var('segment_count') > 0 }}
+    where {{ var('segment_count') > 0 }}
 ),
 
 numbered as (

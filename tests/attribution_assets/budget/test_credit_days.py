@@ -18,7 +18,7 @@ def test_days_and_delays_are_those_of_the_time_zone():
         "credited_touchpoints": pa.table({"channel": ["a", "b"]}),
     }
     shares = pa.table({"touch_number": [0, 1], "share": [0.25, 0.75]})
-    found = credit_by_touch_day(credited, {"m": {"touch_shares": shares}, "n": {}}, "Europe/Berlin")
+    found = credit_by_touch_day(credited, {"m": {"own_shares": shares}, "n": {}}, "Europe/Berlin")
     assert sorted(tuple(row.values()) for row in found.to_pylist()) == [
         ("m", "a", date(2026, 3, 4), 0, 1.5),
         ("m", "b", date(2026, 3, 2), 2, 0.5),

@@ -139,8 +139,15 @@ def test_credit_from_events_is_sound_at_every_grain(built, fitted, model, name):
 def touch_attribution(tables):
     with duckdb.connect() as connection:
         connection.execute("create schema detail")
+        for name in ("own_shares", "role_shares"):
+            columns = ", ".join(f"{c.name} {c.type}" for c in result_tables()[name].columns)
+            connection.execute(f"create table detail.{name} ({columns})")
         for name, table in tables.items():
-            connection.from_arrow(table).create(f"detail.{name}")
+            connection.register("part", table)
+            connection.execute(f"create or replace table detail.{name} as from part")
+        connection.execute(
+            f"create view detail.touch_shares as {result_tables()['touch_shares'].view}"
+        )
         return connection.sql(result_tables()["touch_attribution"].view).df()
 
 

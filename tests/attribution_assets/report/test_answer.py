@@ -77,8 +77,8 @@ def test_a_test_that_disagrees_is_a_caution(results):
 
 def test_the_page_does_not_depend_on_anyones_id(results):
     before = render_report(results)
-    for table in ("journeys", "detail.credited_conversions"):
+    for table in ("detail.journey_rows", "detail.credited_conversions"):
         results.execute(f"update {table} set user_id = 'someone', conversion_id = 'something'")
-    results.execute("update journeys set journey_id = 'somewhere'")
+    assert results.sql("select distinct user_id from journeys").fetchall() == [("someone",)]
     assert render_report(results) == before
     assert len(before.encode()) < 8_000_000
