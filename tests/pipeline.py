@@ -24,12 +24,13 @@ SHARED_DATA = REPOSITORY.parent / "shared" / "data"
 PATHCREDIT = [sys.executable, "-m", "dagster_project.cli"]
 
 
-def build_marts(folder, settings, as_of=None, features=()):
+def build_marts(folder, settings, as_of=None, features=(), only=None):
     """Loads and runs dbt, with settings as a dict. Returns a function that queries the marts."""
     workspace, valid = Workspace.at(folder), validate(settings)
     models = dbt_model_assets(DbtProject(workspace, valid.engine), valid, features)
     dg.materialize(
         [input_assets(valid), models],
+        selection=only,
         resources={STORE: store_resource(workspace, valid)},
         run_config={
             **run_config(as_of),

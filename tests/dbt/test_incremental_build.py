@@ -15,6 +15,8 @@ COMPARED = (
     "select * from paths",
     "select * from converted_journeys",
     "select * from findings",
+    "select * from channel_days",
+    "select * from period",
 )
 
 

@@ -7,7 +7,7 @@ from dagster_project.instance import open_instance
 from dagster_project.settings_file import read_settings
 from dagster_project.workspace import Workspace
 from tests.operations.shop import open_shop
-from tests.pipeline import credit, run
+from tests.pipeline import REPOSITORY, credit, run
 
 
 def graph_of(folder):
@@ -53,3 +53,18 @@ def test_the_workspaces_models_add_to_ours_or_replace_them(tmp_path):
     with pytest.raises(InputError, match=r"(?s)buyers in models/ failed.*nonsense"):
         run(tmp_path)
     assert credit(query, "last_touch") == {"email": 2}
+
+
+def test_models_in_threads_give_what_they_give_one_by_one(tmp_path):
+    found = [
+        run(
+            tmp_path / str(threads),
+            *("--events", REPOSITORY / "data" / "events.csv", "--set", f"engine.threads={threads}"),
+            *("--set", "report.enabled=false", "--set", "intervals.resamples=10"),
+        )("select model, channel, value, value_low from channel_attribution order by 1, 2")
+        for threads in (1, 4)
+    ]
+    assert len({row[0] for row in found[0]}) == 16
+    for one, other in zip(*found, strict=True):
+        assert one[:2] == other[:2]
+        assert one[2:] == pytest.approx(other[2:])
