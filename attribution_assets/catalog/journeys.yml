@@ -4,15 +4,14 @@ journey_rows:
   person_level: true
   varied: [user_id]
   query: >
-    select user_id, journey_number, started_at, ended_at, status = 'converted' as is_converted,
-      status = 'open' as is_open, path_key, conversion_id, conversions, value
+    select user_id, journey_number, started_at, ended_at, status = 'open' as is_open,
+      path_key, conversion_id, conversions, value
     from journeys
   columns:
     user_id:
     journey_number: [integer, "The journey's place among the person's, from 1."]
     started_at: &started_at [timestamp, "The first touch that the journey keeps, in UTC."]
     ended_at: &ended_at [timestamp, "The conversion or else the last touch, in UTC."]
-    is_converted: [boolean, Whether it ends in a conversion.]
     is_open: [boolean, Whether it may still go on.]
     path_key: &path_key [ubigint, "A hash of the path's channels, in this run."]
     conversion_id: &conversion_id [varchar, "The input's id of the conversion, where it has one."]
@@ -41,7 +40,7 @@ journeys:
   view: |
     select
         user_id || ':' || journey_number as journey_id, user_id, started_at, ended_at,
-        case when is_converted then 'converted' when is_open then 'open' else 'lapsed' end as status,
+        case when conversions > 0 then 'converted' when is_open then 'open' else 'lapsed' end as status,
         path, conversion_id, conversions, value
     from detail.journey_rows
     left join (

@@ -1,28 +1,25 @@
-with outcomes as (
-    select
-        path_key,
-        channel_ids,
-        segment_id,
-        conversions,
-        value,
-        cast(case when is_converted then 1 else 0 end as double) as converting_journeys,
-        cast(case when is_converted then 0 else 1 end as double) as non_conversions
-    from {{ ref('int_observed_journeys') }}
-    where touch_count > 0
-
-    union all
-
-    select {{ pathcredit.list_hash('channel_ids') }}, channel_ids, 0, conversions, value, conversions, non_conversions
-    from {{ ref('int_given_paths') }}
-)
-
+-- A run has events or path tables, never both.
 select
     path_key,
     channel_ids,
     segment_id,
     sum(conversions) as conversions,
     sum(value) as value,
-    sum(converting_journeys) as converting_journeys,
-    sum(non_conversions) as non_conversions
-from outcomes
+    cast(count(case when is_converted then 1 end) as double) as converting_journeys,
+    cast(count(*) - count(case when is_converted then 1 end) as double) as non_conversions
+from {{ ref('int_observed_journeys') }}
+where touch_count > 0
 group by path_key, channel_ids, segment_id
+
+union all
+
+select
+    {{ pathcredit.list_hash('channel_ids') }},
+    channel_ids,
+    0,
+    sum(conversions),
+    sum(value),
+    sum(conversions),
+    sum(non_conversions)
+from {{ ref('int_given_paths') }}
+group by channel_ids

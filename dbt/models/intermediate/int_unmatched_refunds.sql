@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 with conversions as (
     select * from {{ ref('int_conversions') }}
 ),
