@@ -1,6 +1,6 @@
 """Misplaced credit of every model, and of ChannelAttribution and DP6, on every simulated world.
 
-    python benchmarks/accuracy.py [PEERS_PYTHON] [--seeds 201] [--worlds additive] [--users N]
+    python -m benchmarks.accuracy [PEERS_PYTHON] [--seeds 201] [--worlds additive] [--users N]
 
 PEERS_PYTHON has ChannelAttribution, marketing-attribution-models, pandas and pyarrow. Each world
 goes through `pathcredit run`, and the peers get that run's paths. Misplaced credit is half the sum
@@ -23,8 +23,8 @@ from attribution_assets.models import registered_models
 from attribution_assets.paths import BASELINE, UNATTRIBUTED
 from attribution_assets.simulation import WORLDS, Simulation
 from attribution_assets.simulation.files import write_inputs
+from benchmarks.timing import PATHCREDIT
 
-PATHCREDIT = [sys.executable, "-m", "dagster_project.cli"]
 SETTINGS = ["--set", "segments=[]", "--set", "report.enabled=false"]
 FOLLOWS_INTENT = {"brand_search": "Brand Search", "retargeting": "Retargeting"}
 CALIBRATED = "incremental with one lift test"

@@ -1,6 +1,6 @@
 """Replays the default plan in simulated worlds, beside the best plan within the same limits.
 
-    python benchmarks/budget.py [--worlds additive funnel] [--seeds 301 302] [--pay-per-click]
+    python -m benchmarks.budget [--worlds additive funnel] [--seeds 301 302] [--pay-per-click]
 
 Each world goes through `pathcredit run`. Plans are then judged on a larger crowd of the same world,
 by the conversions that they add. The best plan is found by replaying, with no use of the product.
@@ -20,13 +20,13 @@ from scipy.optimize import minimize
 
 from attribution_assets.simulation import Outcome, Simulation, world_named
 from attribution_assets.simulation.files import write_inputs
+from benchmarks.timing import PATHCREDIT
 
 WITHOUT_HIDDEN_INTENT = (
     *("additive", "multiplicative", "funnel", "visits", "closing", "closing_row"),
     *("seasonal", "activity", "leaving"),
 )
 LIMITS = (0.5, 1.5)
-PATHCREDIT = [sys.executable, "-m", "dagster_project.cli"]
 SETTINGS = [
     "--models",
     "incremental,last_touch",

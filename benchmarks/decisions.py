@@ -1,6 +1,6 @@
 """Times the incremental model, a what-if plan and the profit study.
 
-    python benchmarks/decisions.py [--users 2050000] [--repeats 30]
+    python -m benchmarks.decisions [--users 2050000] [--repeats 30]
 
 The default is a simulated log of 10 million events. A first run builds the journeys, so that the
 second pays only for incremental: its two marts, its fit and intervals, and publishing again.
@@ -8,26 +8,14 @@ second pays only for incremental: its two marts, its fit and intervals, and publ
 
 import argparse
 import re
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 from attribution_assets.simulation import Simulation, world_named
 from attribution_assets.simulation.files import write_inputs
+from benchmarks.timing import PATHCREDIT, timed
 
 SETTINGS = ["--set", "segments=[]", "--set", "report.enabled=false"]
-
-
-def timed(*arguments: object) -> tuple[float, str]:
-    """The wall clock of a command, and its progress lines."""
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "dagster_project.cli", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr)
-    return time.perf_counter() - started, done.stderr
 
 
 def main() -> None:
@@ -40,17 +28,18 @@ def main() -> None:
         events = write_inputs(
             Simulation(world_named("closing"), options.users, 0), folder, "parquet"
         )
-        timed("run", folder, "--models", "last_touch", *SETTINGS)
-        whole, progress = timed("run", folder, "--models", "incremental", *SETTINGS)
+        timed(*PATHCREDIT, "run", folder, "--models", "last_touch", *SETTINGS)
+        whole = timed(*PATHCREDIT, "run", folder, "--models", "incremental", *SETTINGS)
+        progress = "".join(line for _, line in whole.lines)
         (fit,) = re.findall(r"\bincremental \(([\d.]+) s\)", progress)
-        rows = {
-            f"`incremental` on {events:,} events: fit, intervals and every grain": float(fit),
-            "The whole `run` that adds it: start-up, its marts, the budget, publishing": whole,
-            "`pathcredit plan` on those results": timed("plan", folder)[0],
-            f"`pathcredit study`, {options.repeats} repeats": timed(
-                "study", "--to", folder / "study", "--repeats", options.repeats
-            )[0],
-        }
+        plan = timed(*PATHCREDIT, "plan", folder)
+        study = timed(*PATHCREDIT, "study", "--to", folder / "study", "--repeats", options.repeats)
+    rows = {
+        f"`incremental` on {events:,} events: reading, fit, intervals, every grain": float(fit),
+        "The whole `run` that adds it: start-up, its marts, the budget, publishing": whole.seconds,
+        "`pathcredit plan` on those results": plan.seconds,
+        f"`pathcredit study`, {options.repeats} repeats": study.seconds,
+    }
     print("| Work | Seconds |\n| --- | --: |")
     for work, seconds in rows.items():
         print(f"| {work} | {seconds:.1f} |")

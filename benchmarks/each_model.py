@@ -45,12 +45,13 @@ def event_log(journeys: int, channels: int, seed: int) -> pa.Table:
 
 
 def seconds(journeys: int, channels: int, models: str, seed: int) -> dict[str, str]:
-    """As the run's progress reports them."""
+    """As the run's progress reports them, one model at a time."""
     with tempfile.TemporaryDirectory() as folder:
         events = Path(folder, "events.parquet")
         pq.write_table(event_log(journeys, channels, seed), events)
         command = [sys.executable, "-m", "dagster_project.cli", "run", folder, "--models", models]
         command += ["--events", str(events), "--set", "report.enabled=false"]
+        command += ["--set", "engine.threads=1"]
         finished = subprocess.run(command, capture_output=True, text=True, check=False)
     if finished.returncode or "failed" in finished.stderr:
         sys.exit(finished.stderr)

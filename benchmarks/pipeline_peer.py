@@ -25,7 +25,6 @@ def path_table(folder: str) -> pd.DataFrame:
         | (events["timestamp"].diff() > MONTH)
     ).cumsum()
     ended_at = events.groupby("journey")["timestamp"].transform("max")
-    # Python's strings join several times faster than those of pandas.
     kept = events[ended_at - events["timestamp"] <= MONTH].astype({"channel": object})
     by_journey = kept.groupby("journey")
     journeys = by_journey[["conversion", "value"]].sum().astype(float)

@@ -26,9 +26,9 @@ from dagster_project.workspace import WORKSPACE_VARIABLE, Workspace
 
 HOST = "127.0.0.1"
 _LOCATION = "pathcredit"
-_RELOAD = """mutation {
-    reloadRepositoryLocation(repositoryLocationName: "pathcredit") { __typename }
-}"""
+_RELOAD = f"""mutation {{
+    reloadRepositoryLocation(repositoryLocationName: "{_LOCATION}") {{ __typename }}
+}}"""
 _STOP_SECONDS = 20
 
 progress = logging.getLogger("pathcredit")

@@ -24,7 +24,7 @@ model_agreement:
     agreement: [double, "The share of credit that both give to the same channels, from 0 to 1. Bracketed rows are left out."]
 
 markov_transitions:
-  description: The moves of the markov model's chain.
+  description: The moves of the markov model's chain. A channel named like one of its ends has (channel) after its name.
   order_by: from_state, to_state
   columns:
     markov_order: &order [integer, The number of consecutive touches in a state.]

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import pyarrow as pa
@@ -105,11 +107,14 @@ class _Loader:
                 left_out.append((file.name, "set_aside", detail, None, None))
         return list(first.values()), left_out
 
-    def load_all(self, given: list[_Given]) -> list[tuple[str, Record]]:
+    def load_all(
+        self, given: list[_Given], converts_at_day_end: bool = False
+    ) -> list[tuple[str, Record]]:
+        load = partial(self.load, converts_at_day_end=converts_at_day_end)
         if len(given) < 2 or self.context.cluster:
-            return list(map(self.load, given))
+            return list(map(load, given))
         with ThreadPoolExecutor(_FILES_AT_ONCE, "loading") as pool:
-            return list(pool.map(self.load, given))
+            return list(pool.map(load, given))
 
     def load(self, file: _Given, converts_at_day_end: bool = False) -> tuple[str, Record]:
         kind, entry, context = self.kind, file.entry, self.context
@@ -150,7 +155,7 @@ class _Loader:
         """Events and conversions are judged together: these are the records of the other one."""
         kind = "conversions" if self.kind == "events" else "events"
         other = _Loader(kind, self.inputs, replace(self.context, refresh=False))
-        return [other.load(file)[1] for file in other.find()[0]]
+        return [record for _, record in other.load_all(other.find()[0])]
 
 
 def _after_same_day_touches(
@@ -168,10 +173,8 @@ def _after_same_day_touches(
     events = [record for _, record in loaded] if loader.kind == "events" else loader.others()
     if not any(record.has_clock for record in events):
         return loaded
-    return [
-        loader.load(file, converts_at_day_end=True) if dated else before
-        for file, before, dated in zip(given, loaded, is_dated, strict=True)
-    ]
+    again = iter(loader.load_all(list(compress(given, is_dated)), converts_at_day_end=True))
+    return [next(again) if dated else old for old, dated in zip(loaded, is_dated, strict=True)]
 
 
 def _check_segments(loader: _Loader, records: list[Record]) -> None:

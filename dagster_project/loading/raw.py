@@ -2,7 +2,7 @@
 
 Each input file becomes one immutable Parquet file that holds only the columns it has. The
 warehouse shows the files of one table as a view, with nulls for the other columns and with
-`file_id`, which joins to the raw table `files`. Text is trimmed, and blank text is null. Times are
+the id, place and version of each row's file. Text is trimmed, and blank text is null. Times are
 in UTC without a zone; dates are in the workspace's time zone.
 """
 

@@ -54,15 +54,8 @@ class DbtBuild:
             or set(self._parents[test]) & set(stale)
         ]
 
-        # A view that has not changed itself shows new rows without being made again.
-        sql = {"sql": digest(project.version, self._variables)}
-        standing = {
-            key
-            for key in stale
-            if self._nodes[key]["config"]["materialized"] == "view"
-            and names[key] not in project.own_models
-            and getattr(store.ledger.get(names[key]), "notes", None) == sql
-        }
+        notes = {"sql": digest(project.version, self._variables)}
+        standing = {key for key in stale if self._is_standing_view(key, notes)}
         to_run = [key for key in stale if key not in standing]
         for key in stale:
             store.ledger.forget(names[key])
@@ -84,7 +77,7 @@ class DbtBuild:
         }
         for key in stale:
             if key in self.built and key not in untested:
-                store.ledger.record(names[key], replace(planned[names[key]], notes=sql))
+                store.ledger.record(names[key], replace(planned[names[key]], notes=notes))
 
     def raise_any_fault(self) -> None:
         for key, result in self._results.items():
@@ -102,16 +95,22 @@ class DbtBuild:
                 f"{node['name']}{' in models/' if is_users else ''} failed: {result.message}"
             )
 
+    def _is_standing_view(self, key: str, notes: Mapping[str, str]) -> bool:
+        """A view of ours whose SQL is the same shows new rows without being made again."""
+        node = self._nodes[key]
+        stored = self._store.ledger.get(node["name"])
+        is_ours = node["name"] not in self._project.own_models
+        is_view = node["config"]["materialized"] == "view"
+        return is_ours and is_view and stored is not None and stored.notes == notes
+
     def _status(self, key: str) -> str | None:
         return str(self._results[key].status) if key in self._results else None
 
     def _run(self, keys: Sequence[str], selected: set[str]) -> None:
         """A model is patched only under the code and settings that built it, and only if all
         upstream of it was up to date then: a patch takes the rest of it on trust."""
-        ledger, rules = (
-            self._store.ledger,
-            Entry("", {}, digest(self._project.version, self._rules)),
-        )
+        ledger = self._store.ledger
+        rules = Entry("", {}, digest(self._project.version, self._rules))
         patched = {
             key: self._nodes[key]["name"]
             for key in keys

@@ -1,6 +1,9 @@
 {# Whether any loaded file has a column, so that work on absent ones is left out. #}
 {% macro has_column(name) %}{{ return(name in var('event_columns')) }}{% endmacro %}
 
+{# The same, where an export's staging or a user's own model might make the column. #}
+{% macro may_have(name) %}{{ return(pathcredit.has_column(name) or not var('files_stand_alone')) }}{% endmacro %}
+
 {% macro segment_columns() %}
   {% set columns = [] %}
   {% for number in range(1, var('segment_count') + 1) %}{% do columns.append('segment_' ~ number) %}{% endfor %}

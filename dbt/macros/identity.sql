@@ -2,7 +2,7 @@
 
 {# The person of a row that nothing links to another. #}
 {% macro own_id() -%}
-  {%- set ids = ['user_id'] + (['anonymous_id'] if pathcredit.has_column('anonymous_id') else []) -%}
+  {%- set ids = ['user_id'] + (['anonymous_id'] if pathcredit.may_have('anonymous_id') else []) -%}
   {%- for kind in ('email', 'phone') if pathcredit.has_column(kind ~ '_hash') -%}
     {%- do ids.append("'" ~ kind ~ ":' || " ~ kind ~ '_hash') -%}
   {%- endfor -%}

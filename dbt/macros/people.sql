@@ -4,7 +4,7 @@
 {% macro fingerprint_part() -%}
   {{ pathcredit.hash64(
     ['file_id', 'row_number', 'occurred_at', 'step', 'touchpoint_id', 'channel_id', 'conversions', 'value'],
-    texts=(['conversion_id'] if pathcredit.has_column('conversion_id') or not var('files_stand_alone') else []) + pathcredit.segment_columns(),
+    texts=(['conversion_id'] if pathcredit.may_have('conversion_id') else []) + pathcredit.segment_columns(),
   ) }}
 {%- endmacro %}
 

@@ -27,7 +27,8 @@ def chain_tables(evidence: Evidence, order: int) -> Tables:
 def _transitions(evidence: Evidence, chain: Chain) -> pa.Table:
     layout, paths = chain.layout, evidence.paths
     is_touch = layout.states >= 0
-    steps = pa.array(evidence.channels, pa.string()).take(layout.states[is_touch])
+    labels = [f"{name} (channel)" if name in _ENDS else name for name in evidence.channels]
+    steps = pa.array(labels, pa.string()).take(layout.states[is_touch])
     texts = pc.binary_join(pa.ListArray.from_arrays(offsets_of(is_touch.sum(axis=1)), steps), " > ")
     names = pa.concat_arrays([texts, pa.array(_ENDS)])
 

@@ -43,11 +43,8 @@ class Claims:
             lifts[block] = np.einsum("st,st->t", effects.take(kinds[block], axis=1), faded)
             faint[block] = (_FAINT / SCALES) @ faded
         faint += lifts / (rates.base.sum() + 0.05 * lifts.mean() or 1.0)
-        is_closing = ages < 0
-        terms = np.where(is_closing, 1.0, faint)
-        return cls(
-            converted, terms, codes + is_closing * np.int32(converted.sequences.channel_count)
-        )
+        is_closing, size = ages < 0, np.int32(converted.sequences.channel_count)
+        return cls(converted, np.where(is_closing, 1.0, faint), codes + is_closing * size)
 
     def shares(self, parts: Floats) -> Floats:
         """Per touch, its share of its journey. The baseline has the rest.
@@ -61,14 +58,12 @@ class Claims:
         wanted = _reachable(parts * len(journeys), holders.reshape(parts.shape)).ravel()
         terms, factors = journeys.matrix(self.terms), (wanted > 0).astype(float)
         chances = _JOURNEYS_PER_PART / sets.least(holders)
-        is_large = np.minimum(chances, 1).mean() < 0.5
-        if is_large:
+        rounds = _MOST_ROUNDS
+        if np.minimum(chances, 1).mean() < 0.5:
             # A part that nearly fills its journeys takes hundreds of rounds, which a sample spares.
             rows, counts = stratified_sample(sets.of_row, ones, chances, np.random.default_rng(0))
-            factors = _rescaled(factors, terms[rows], counts, wanted, _MOST_ROUNDS)
-        factors = _rescaled(
-            factors, terms, ones, wanted, _LAST_ROUNDS if is_large else _MOST_ROUNDS
-        )
+            factors, rounds = _rescaled(factors, terms[rows], counts, wanted, rounds), _LAST_ROUNDS
+        factors = _rescaled(factors, terms, ones, wanted, rounds)
         weights = self.terms * factors[self.part]
         weights /= journeys.per_touch(1 + terms @ factors)
         return np.asarray(weights)

@@ -7,6 +7,16 @@ models:
       refunds, and the rows that link ids.
   - name: int_all_events
     description: The events of every input, up to the as-of date and in one currency.
+  - name: int_files
+    description: >
+      Each table of events or conversions, with a version that changes with its rows and the as-of
+      date. Empty where a file's events may depend on other files, so that all are read every time.
+  - name: int_file_counts
+    description: Per file, how many events fit each description, and the first and last of them.
+  - name: int_file_days
+    description: Per file, the touches of each touchpoint and local day.
+  - name: int_file_orders
+    description: Per file, the rows that convert or refund.
   - name: int_id_sets
     description: Each combination of ids that a row holds, without placeholders.
   - name: int_accounts
@@ -38,14 +48,20 @@ models:
     description: Refunds with no conversion of their id, and the part of a refund above its order.
   - name: int_events
     description: What journeys are built from, which is the touches and conversions of each person.
+  - name: int_journey_inputs
+    description: >
+      Hashes of all that stored journeys depend on: files, touchpoint ids, orders of several rows,
+      and linked ids. Where one names a person, its coming or going concerns only that person.
   - name: int_journeys
     description: >
-      The journey rules. One row per journey, with the touches that it keeps as lists. Each
-      person's first journey carries a fingerprint of all their events, and only people whose
-      fingerprint has changed are built again.
+      The journey rules. One row per journey, with the touches that it keeps as lists. Where files
+      were only added, their people are built again. Otherwise a fingerprint of all their events,
+      on each person's first journey, tells who has changed.
   - name: int_observed_journeys
     description: The journeys within the rolling window, with their status at the as-of time.
   - name: int_given_paths
     description: The rows of path tables, with channel ids and the path transforms applied.
+  - name: int_paths
+    description: Each distinct path and segment with its outcomes, without its text.
   - name: int_spend
     description: Spend rows and the costs of touches, each with its channel, prorated by day to the analysed period.

@@ -24,7 +24,7 @@ with order_rows as (
     left join {{ ref('int_files') }} as files on orders.file_id = files.file_id
 ),
 
-{% if pathcredit.has_column('conversion_id') or pathcredit.has_column('event_id') or not var('files_stand_alone') %}
+{% if pathcredit.may_have('conversion_id') or pathcredit.may_have('event_id') %}
 -- Most orders have one row, and need no sorting.
 shared as (
     select order_key from order_rows where coalesce(conversion_id, event_id) is not null

@@ -51,6 +51,7 @@ models:
       - {name: observed_until, description: "The conversion, the lapse or `as_of`."}
       - {name: status, description: "converted, lapsed or open."}
       - {name: path}
+      - {name: path_key, description: A hash of the path's channel ids.}
       - {name: conversion_id}
       - {name: conversions}
       - {name: value}
@@ -97,12 +98,18 @@ models:
       with no path are a row with no channels.
     columns:
       - {name: path}
+      - {name: path_key}
       - {name: channel_ids}
       - {name: segment_id}
       - {name: conversions}
       - {name: value}
       - {name: converting_journeys}
       - {name: non_conversions}
+
+  - name: path_totals
+    description: The paths that have touches, with their segments added up. This is what is published.
+    columns:
+      - {name: is_ambiguous, description: "Whether a name holds >, so that two paths may have one text."}
 
   - name: channel_spend
     description: Spend per channel over the period. Spend that matches no traffic stays.

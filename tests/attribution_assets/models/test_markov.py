@@ -186,3 +186,13 @@ def test_auto_finds_how_many_touches_matter(memory, seed):
     assert set(tables["markov_effects"]["markov_order"]) == {memory}
     assert tables["model_score"]["note"][0] == f"Chose order {memory}."
     assert credit_of(rows, "markov", order="auto") == credit_of(rows, "markov", order=memory)
+
+
+def test_a_channel_named_like_an_end_of_the_chain_keeps_a_state_of_its_own():
+    table = tables_of([Row(("(null)",), 1, 5, 3)], Markov())["markov_transitions"]
+    moves = zip(table["from_state"], table["to_state"], strict=True)
+    assert set(moves) == {
+        ("(start)", "(null) (channel)"),
+        ("(null) (channel)", "(conversion)"),
+        ("(null) (channel)", "(null)"),
+    }

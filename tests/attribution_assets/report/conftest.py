@@ -1,7 +1,6 @@
-import os
-import shutil
-
 import pytest
+
+from tests.needs import chromium
 
 ALL_DRAWN = """() => [...document.querySelectorAll('.chart')].every(
     chart => !chart.clientWidth || chart.querySelector('.main-svg[viewBox]'))"""
@@ -9,13 +8,11 @@ ALL_DRAWN = """() => [...document.querySelectorAll('.chart')].every(
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium")
-    if not (chromium or os.environ.get("CI")):
-        pytest.skip("Chromium is absent")
+    executable = chromium()
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=executable)
 
 
 @pytest.fixture
