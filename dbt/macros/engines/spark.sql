@@ -7,7 +7,8 @@
   xxhash64({% for value in values + texts %}{{ value }}, ({{ value }}) is null{{ ', ' if not loop.last }}{% endfor %})
 {%- endmacro %}
 
-{% macro spark__list_hash(list) %}xxhash64({{ list }}){% endmacro %}
+{# Without a sign, as the results file stores it. #}
+{% macro spark__list_hash(list) %}shiftrightunsigned(xxhash64({{ list }}), 1){% endmacro %}
 
 {% macro spark__ticket(text) -%}
   cast(conv(left(md5({{ text }}), 15), 16, 10) as bigint)
