@@ -4,6 +4,7 @@ import inspect
 import logging
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib import import_module
 
@@ -56,10 +57,11 @@ class Fitting:
         return store.shared(Dataset, lambda: self._read(store))
 
     def _read(self, store: Store) -> Dataset:
-        # SciPy's parts import each other, which can fail when two threads start on them.
-        import_module("scipy.optimize")
-        paths = store.columns("paths", PATH_MART_COLUMNS)
-        marts = store.marts(name for name in CORE_MARTS if name != "paths")
+        with ThreadPoolExecutor(1) as thread:
+            # SciPy's parts import each other, which can fail once two models start on them.
+            thread.submit(import_module, "scipy.optimize")
+            paths = store.columns("paths", PATH_MART_COLUMNS)
+            marts = store.marts(name for name in CORE_MARTS if name != "paths")
         return Dataset.from_marts({**marts, "paths": paths}, self.views, self.segments)
 
 

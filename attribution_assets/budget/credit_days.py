@@ -1,6 +1,7 @@
 """Credit dated by the touch that earned it, which is the day that the money was spent."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
@@ -34,10 +35,16 @@ def credit_by_touch_day(credited: Tables, outputs: Mapping[str, Tables], timezon
     labels = [channels.dictionary.take(cell_channel), days[cell_day].astype(day.dtype), cell_lag]
     lengths = np.bincount(order, minlength=orders.num_rows)
     by_cell = Sequences(offsets_of(lengths), cell, len(keys))
-    for model, tables in outputs.items():
-        if (shares := stored_shares(credited, tables)) is not None:
-            credit = orders["conversions"].to_numpy() @ by_cell.matrix(shares)
-            parts.append(pa.table([pa.repeat(model, len(keys)), *labels, credit], schema=_SCHEMA))
+    conversions = orders["conversions"].to_numpy()
+
+    def credit_of(model: str) -> pa.Table:
+        if (shares := stored_shares(credited, outputs[model])) is None:
+            return _SCHEMA.empty_table()
+        credit = conversions @ by_cell.matrix(shares)
+        return pa.table([pa.repeat(model, len(keys)), *labels, credit], schema=_SCHEMA)
+
+    with ThreadPoolExecutor(2) as pool:
+        parts += pool.map(credit_of, outputs)
     return pa.concat_tables(parts)
 
 

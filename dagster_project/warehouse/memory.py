@@ -20,11 +20,17 @@ def release_duckdb(connection: duckdb.DuckDBPyConnection, settings: EngineSettin
         pass
 
 
+def release_arrow(settings: EngineSettings) -> None:
+    """Arrow keeps what is freed."""
+    if settings.memory_limit:
+        pa.default_memory_pool().release_unused()
+
+
 def release_python(settings: EngineSettings) -> None:
-    """The models' input holds cycles, and Arrow keeps what is freed. This takes some tenths."""
+    """The models' input holds cycles. Collecting takes tenths of a second."""
     if settings.memory_limit:
         gc.collect()
-        pa.default_memory_pool().release_unused()
+    release_arrow(settings)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from dagster_project.warehouse.duckdb_engine import DuckDbEngine
 from dagster_project.warehouse.engine import Engine
 from dagster_project.warehouse.history import History
 from dagster_project.warehouse.ledger import Entry, Ledger
-from dagster_project.warehouse.memory import release_duckdb, release_python
+from dagster_project.warehouse.memory import release_arrow, release_duckdb, release_python
 from dagster_project.warehouse.outputs import StoredTables, write_tables
 from dagster_project.workspace import Workspace
 
@@ -93,7 +93,7 @@ class WorkspaceStore:
         with self._engine_in_use:
             if key not in self._shared:
                 self._shared[key] = make()
-                release_python(self.settings.engine)
+                release_arrow(self.settings.engine)
         return cast(T, self._shared[key])
 
     def release_shared(self) -> None:

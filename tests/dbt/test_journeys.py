@@ -193,3 +193,24 @@ def test_too_many_channels_are_refused(tmp_path):
     (tmp_path / "events.csv").write_text("user_id,timestamp,channel,conversion\n" + "\n".join(rows))
     with pytest.raises(InputError, match="20001 channels"):
         build_marts(tmp_path, EVENTS)
+
+
+def test_exposure_holds_the_touches_that_journeys_drop(tmp_path):
+    rules.write_events(tmp_path / "events.csv", rules.random_events(random.Random(5), people=200))
+    # One bot, whose touches must not each carry a copy of them all.
+    with (tmp_path / "events.csv").open("a") as out:
+        out.writelines(
+            f"bot,{rules.START + timedelta(seconds=second)},email,0,,\n"
+            for second in range(100_000)
+        )
+    journeys = {"lookback_days": 1, "inactivity_days": 5, "transforms": ["first_occurrence"]}
+    query = build_marts(tmp_path, {**EVENTS, "journeys": journeys}, features=["exposure_touches"])
+    given = query(
+        "select person_key, occurred_at, channel_id from int_events "
+        "join exposure_people on person_id = user_id where channel_id is not null order by all"
+    )
+    assert len(given) > 100_000
+    assert (
+        query("select person_key, touched_at, channel_id from exposure_touches order by all")
+        == given
+    )

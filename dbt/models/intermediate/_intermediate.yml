@@ -57,6 +57,9 @@ models:
       The journey rules. One row per journey, with the touches that it keeps as lists. Where files
       were only added, their people are built again. Otherwise a fingerprint of all their events,
       on each person's first journey, tells who has changed.
+    columns:
+      - {name: all_touchpoint_ids, description: "With those that it does not keep; null where it keeps all."}
+      - {name: all_touch_times, description: The times of these.}
   - name: int_observed_journeys
     description: The journeys within the rolling window, with their status at the as-of time.
   - name: int_given_paths

@@ -66,13 +66,16 @@ bounded as (
     from numbered
 ),
 
-{% set is_kept %}
-    {{ event('i', 'channel_id') }} is not null
-    and coalesce({{ event('i', 'occurred_at') }} >= ended_at - {{ pathcredit.days(var('lookback_days')) }}, true)
+{% set is_touch = event('i', 'channel_id') ~ ' is not null' %}
+{% set is_recent %}
+    coalesce({{ event('i', 'occurred_at') }} >= ended_at - {{ pathcredit.days(var('lookback_days')) }}, true)
 {% endset %}
 looked_back as (
-    select *, {{ pathcredit.only(pathcredit.numbers('first_event', 'last_event'), 'i', is_kept) }} as path_0
-    from bounded
+    select *, {{ pathcredit.only('all_touches', 'i', is_recent) }} as path_0
+    from (
+        select *, {{ pathcredit.only(pathcredit.numbers('first_event', 'last_event'), 'i', is_touch) }} as all_touches
+        from bounded
+    ) as touched
 ),
 
 {{ pathcredit.transformed_paths('looked_back', ref('channels')) }},
@@ -85,6 +88,11 @@ journeys as (
             {% set given = pathcredit.only('touches', 'i', event('i', column) ~ ' is not null') %}
             coalesce({{ event('last_event', column) }}, {{ event(pathcredit.last_item(given), column) }})
                 as given_{{ column }},
+        {% endfor %}
+        {% for name, field in (('all_touchpoint_ids', 'touchpoint_id'), ('all_touch_times', 'occurred_at')) %}
+            case
+                when {{ size('all_touches') }} > {{ size('touches') }} then {{ pathcredit.path_values('all_touches', field) }}
+            end as {{ name }},
         {% endfor %}
         {{ pathcredit.path_values('touches', 'channel_id') }} as channel_ids,
         {{ pathcredit.path_values('touches', 'touchpoint_id') }} as touchpoint_ids,
@@ -132,6 +140,8 @@ select
     channel_ids,
     touchpoint_ids,
     touch_times,
+    all_touchpoint_ids,
+    all_touch_times,
     {{ pathcredit.hash64(texts=segments) if segments else 'cast(0 as bigint)' }} as segment_key,
     {% for column in segments %}{{ column }}, {% endfor %}
     coalesce(conversions, 0) as conversions,

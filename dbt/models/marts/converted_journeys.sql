@@ -2,14 +2,14 @@
 
 with outcomes as (
     select
-        journey_id, conversion_id, user_id, ended_at, conversions, value, segment_id,
+        conversions, value, journey_id, conversion_id, user_id, ended_at, segment_id,
         channel_ids, touchpoint_ids, touch_times
     from {{ ref('int_observed_journeys') }}
     where is_converted
 
     union all
 
-    select null, conversion_id, person_id, occurred_at, 0, value, -1, null, null, null
+    select 0, value, null, conversion_id, person_id, occurred_at, -1, null, null, null
     from {{ ref('int_unmatched_refunds') }}
 )
 
