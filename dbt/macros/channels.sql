@@ -24,7 +24,6 @@
   )
 {%- endmacro %}
 
-{# The columns that describe a touch. Their distinct values are few, so channels are named once. #}
 {% macro touchpoint_key() -%}
   {{ pathcredit.hash64(['is_view'], texts=pathcredit.touchpoint_columns() | reject('eq', 'is_view') | list) }}
 {%- endmacro %}
@@ -38,6 +37,7 @@
   nullif({{ pathcredit.join_list(pathcredit.each(ids, 'id', pathcredit.item('names', 'id + 1')), ' > ') }}, '')
 {%- endmacro %}
 
+{# The columns that describe a touch. Their distinct values are few, so channels are named once. #}
 {% macro touchpoint_columns() %}
   {{ return([
     'channel', 'source', 'medium', 'campaign', 'tactic', 'creative', 'placement',

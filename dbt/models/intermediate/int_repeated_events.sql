@@ -20,7 +20,6 @@ numbered as (
         occurred_at,
         is_touch,
         touchpoint_key,
-        conversions > 0 as is_conversion,
         row_number() over (
             partition by event_id, conversions > 0, value, file_id order by {{ pathcredit.event_order() }}
         ) as number_in_file,
@@ -31,6 +30,6 @@ numbered as (
     where event_key in (select event_key from shared_keys)
 )
 
-select file_id, row_number, is_conversion, occurred_at, is_touch, touchpoint_key
+select file_id, row_number, occurred_at, is_touch, touchpoint_key
 from numbered
 where number_in_file > 1 or number_for_person > 1
